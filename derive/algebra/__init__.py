@@ -1,0 +1,1 @@
+"""Exact rules: normal forms, sample sums, kernels, series and expectations."""

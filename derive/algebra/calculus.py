@@ -1,0 +1,91 @@
+"""Working a line down to its value: one kind of move at a time, on every sum and integral that it suits."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy
+
+from derive.algebra import integrals, last_resort, series
+from derive.algebra.forms import tidy
+from derive.algebra.moves import Move
+from derive.algebra.samples import is_over_sample
+from derive.errors import NoDerivation
+from derive.meaning.held import Bracket, Expr, Held, release
+from derive.meaning.signs import Signs
+
+_MOST_MOVES = 40
+
+
+def _pending(line: Expr) -> list[Expr]:
+    found = [part for part in line.atoms(sympy.Integral, sympy.Sum, Bracket) if isinstance(part, Bracket) or not is_over_sample(part)]
+    return sorted(found, key=sympy.default_sort_key)
+
+
+def _move(operation: Expr, signs: Signs, exhaustive: bool) -> Move:
+    if isinstance(operation, Bracket):
+        move = integrals.between_limits(operation, signs)
+    elif len(operation.limits) > 1 or operation.function.has(sympy.Integral):
+        move = None
+    else:
+        move = (integrals if isinstance(operation, sympy.Integral) else series).next_move(operation, signs)
+    if move is None and exhaustive and not isinstance(operation, Bracket):
+        move = integrals.pull_constants(operation, signs)
+        if move is None and (value := last_resort.attempt(operation, signs)) is not None:
+            move = Move(Held(value), "a standard integral" if isinstance(operation, sympy.Integral) else "a standard series")
+    if move is None:
+        kind = "sum" if isinstance(operation, sympy.Sum) else "integral"
+        raise NoDerivation(f"no closed form was found for the {kind}")
+    return move
+
+
+def working(line: Expr, signs: Signs, exhaustive: bool = True) -> Iterator[Move]:
+    """The lines after this one, down to a tidy value. Raises `Diverges` or `NoDerivation` where there is none.
+
+    `exhaustive` allows SymPy's general algorithms, which take seconds.
+    """
+    for _ in range(_MOST_MOVES):
+        pending = _pending(line)
+        if not pending:
+            break
+        moves = {operation: _move(operation, signs, exhaustive) for operation in pending}
+        # Values are put in last, so that the parts of a line keep pace.
+        lead = min(moves.values(), key=lambda move: not _pending(move.result))
+        chosen = {operation: move for operation, move in moves.items() if _alike(move, lead)}
+        needs = tuple(dict.fromkeys(quantity for move in chosen.values() for quantity in move.needs))
+        for quantity in needs:
+            signs = signs.given(quantity)
+        line = line.xreplace({operation: move.result for operation, move in chosen.items()})
+        yield _described(replace(lead, result=line, needs=needs), list(chosen.values()))
+    else:
+        raise NoDerivation("the calculation does not come to an end")
+    result = tidy(line, signs)
+    if result != line:
+        shifted = len(release(line).atoms(sympy.gamma)) > len(result.atoms(sympy.gamma)) and not release(line).is_number
+        yield Move(result, "$\\Gamma(t+1) = t\\,\\Gamma(t)$" if shifted and _shifts_gamma(line) else "simplify")
+
+
+def _shifts_gamma(line: Expr) -> bool:
+    arguments = [found.args[0] for found in line.atoms(sympy.gamma)]
+    return any((a - b).is_Integer and a != b and not a.is_number for a in arguments for b in arguments)
+
+
+def _alike(move: Move, lead: Move) -> bool:
+    return move.reason == lead.reason or ("put $" in move.reason and "put $" in lead.reason)
+
+
+def _described(lead: Move, moves: list[Move]) -> Move:
+    distinct = list(dict.fromkeys(move.shown for move in moves))
+    if len(distinct) == 1 or "$" not in lead.reason:
+        return lead
+    if len(distinct) == 2 and "put $" in lead.reason:
+        return replace(lead, reason=lead.reason + " and $#3 = #4$", shown=distinct[0] + distinct[1])
+    return replace(lead, reason="change the variable in each" if "put $" in lead.reason else "expand each term")
+
+
+def value_of(line: Expr, signs: Signs) -> Expr:
+    """The value alone, where the rules reach one with no further assumption."""
+    for move in working(line, signs, exhaustive=False):
+        if move.needs:
+            raise NoDerivation("the value holds only under a condition")
+        line = move.result
+    return line

@@ -1,0 +1,65 @@
+"""Solving the equations that estimation poses: linear and quadratic ones, in the unknown or in one function of it."""
+
+import sympy
+
+from derive.algebra.forms import Masks, factored, linear, polynomial, size, tidy
+from derive.meaning.held import Expr, Mean
+from derive.meaning.signs import Signs
+
+
+def cleared(gap: Expr, unknown: Expr, signs: Signs) -> Expr:
+    """What is left of `gap = 0` without its denominators, and without the factors that are never zero."""
+    factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(factored(gap))]
+    kept = [base for base, power in factors if base.has(unknown) and power.is_positive]
+    return sympy.Mul(*(base for base in kept if not signs.positive(base) and not signs.positive(-base)))
+
+
+def roots(gap: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
+    """The real solutions of `gap = 0` that have a closed form."""
+    factors = sympy.Mul.make_args(cleared(gap, unknown, signs))
+    return [tidy(root, signs) for factor in factors for root in _of_factor(factor, unknown, signs)]
+
+
+def _of_factor(factor: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
+    coefficients = polynomial(factor, unknown)
+    if coefficients is None:
+        masks = Masks("solve")
+        hidden = masks.hide(factor)
+        parts = [part for part in masks.symbols if part.has(unknown)]
+        if len(parts) != 1 or hidden.has(unknown):
+            return []
+        values = _of_factor(sympy.numer(sympy.together(hidden)), masks.symbols[parts[0]], signs)
+        return [root for value in values for root in _inverted(parts[0], masks.show(value), unknown, signs)]
+    degree = len(coefficients) - 1
+    if degree > 0 and not any(coefficients[1:-1]):
+        value = tidy(-coefficients[0] / coefficients[-1], signs) ** sympy.Rational(1, degree)
+        return [] if value.is_real is False else [value] if degree % 2 else [value, -value]
+    if degree != 2:
+        return []
+    c, b, a = coefficients
+    root = sympy.sqrt(tidy(b**2 - 4 * a * c, signs))
+    return [] if root.is_real is False else [(-b + sign * root) / (2 * a) for sign in (1, -1)]
+
+
+def _inverted(part: Expr, value: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
+    base, power = part.as_base_exp()
+    if isinstance(part, sympy.log):
+        return roots(part.args[0] - sympy.exp(value), unknown, signs)
+    if not base.has(unknown):
+        return roots(power - sympy.log(value) / sympy.log(base), unknown, signs) if not signs.nonnegative(-value) else []
+    return roots(base - value ** (1 / power), unknown, signs) if part.is_Pow and not power.has(unknown) else []
+
+
+def eliminations(gaps: list[Expr]) -> dict[Expr, Expr]:
+    """Each equation `gap = 0` solved for its most involved part that enters linearly."""
+    solved: dict[Expr, Expr] = {}
+    for gap in gaps:
+        gap = gap.xreplace(solved)
+        parts = gap.atoms(Mean, sympy.Sum, sympy.Product, sympy.Integral, sympy.Symbol, sympy.Function)
+        for part in sorted(parts, key=lambda found: (-size(found), str(found))):
+            unknown = sympy.Dummy()
+            if (line := linear(gap.xreplace({part: unknown}), unknown)) and factored(line[1]) != 0:
+                value = {part: -line[0] / line[1]}
+                solved = {old: new.xreplace(value) for old, new in solved.items()} | value
+                break
+    return solved

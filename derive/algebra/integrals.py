@@ -1,0 +1,115 @@
+"""The next move on a definite integral, chosen so that the moves after it reach a value."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy
+
+from derive.algebra import growth, kernels
+from derive.algebra.forms import Masks, factored, gathered, linear, polynomial, separated, terms_in
+from derive.algebra.moves import Diverges, Move
+from derive.algebra.normal import is_zero
+from derive.algebra.substitutions import split_integrand, substitutions
+from derive.meaning.held import Bracket, Expr, Held
+from derive.meaning.signs import Signs
+
+_DEPTH = 4
+_SHORT_POLYNOMIAL = 6
+
+
+def pull_constants(operation: Expr, signs: Signs) -> Move | None:
+    x = operation.limits[0][0]
+    constant, varying = split_integrand(operation.function, x, signs.under(operation))
+    if varying == operation.function:
+        return None
+    return Move(constant * operation.func(varying, *operation.limits), "take out the constant" if constant != 1 else "collect powers")
+
+
+@lru_cache(maxsize=4096)
+def next_move(integral: Expr, signs: Signs, depth: int = _DEPTH) -> Move | None:
+    growth.refuse_divergent(integral, signs)
+    if pulled := pull_constants(integral, signs):
+        return pulled if _finishes(pulled, signs, depth) else None
+    if direct := _direct(integral, signs):
+        return direct if _finishes(direct, signs, depth) else None
+    return next((move for move in _indirect(integral, signs) if _finishes(move, signs, depth - 1)), None) if depth else None
+
+
+def _finishes(move: Move, signs: Signs, depth: int) -> bool:
+    for quantity in move.needs:
+        signs = signs.given(quantity)
+    try:
+        return all(next_move(part, signs, depth) for part in move.result.atoms(sympy.Integral)) and all(
+            between_limits(part, signs) for part in move.result.atoms(Bracket)
+        )
+    except Diverges:
+        # A part may diverge where the whole does not.
+        return False
+
+
+def _direct(integral: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = integral.limits[0]
+    if lower == upper or integral.function == 0:
+        return Move(sympy.S.Zero, "the range is empty")
+    coefficients = polynomial(integral.function, x) if not upper.is_infinite and not integral.function.has(1 - x) else None
+    if coefficients is not None and len(coefficients) <= _SHORT_POLYNOMIAL:
+        return kernels.by_antiderivative(integral, signs)
+    return kernels.known_kernel(integral, signs) or kernels.normal_kernel(integral, signs)
+
+
+def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
+    x, lower, upper = integral.limits[0]
+    body, inside = integral.function, signs.under(integral)
+    yield from _at_kinks(integral, signs)
+    if not (lower.is_infinite or upper.is_infinite) or not body.has(sympy.exp):
+        if not any(inside.positive(p - lower) and inside.positive(upper - p) for p in growth.poles(body, x)):
+            yield from filter(None, [kernels.by_antiderivative(integral, signs)])
+    on_line = lower.is_infinite and upper.is_infinite
+    if lower == 0:
+        yield from _by_linearity(integral, signs)
+    yield from substitutions(integral, signs)
+    yield from _by_linearity(integral, signs)
+    if lower == -upper and (on_line or not body.has(sympy.exp)):
+        half, mirrored = sympy.Integral(body, (x, 0, upper)), body.xreplace({x: -x})
+        if is_zero(mirrored - body, signs):
+            yield Move(2 * half, "the integrand is even")
+        elif is_zero(mirrored + body, signs) and next_move(half, signs, 2):
+            yield Move(sympy.S.Zero, "the integrand is odd")
+    if body.is_rational_function(x):
+        masks = Masks("apart")
+        fractions = masks.show(sympy.apart(masks.hide(body), x))
+        if fractions != body and fractions.is_Add:
+            found = [kernels.antiderivative(factored(term), x, inside) for term in fractions.args]
+            if all(found):
+                primitive = sympy.Add(*(part[0] for part in found if part))
+                yield Move(Bracket(primitive, x, lower, upper), "integrate the partial fractions")
+
+
+def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:
+    x, lower, upper = integral.limits[0]
+    for found in sorted(integral.function.atoms(sympy.Abs), key=sympy.default_sort_key):
+        line = linear(found.args[0], x)
+        kink = factored(-line[0] / line[1]) if line else None
+        if line and (lower.is_infinite or signs.nonnegative(kink - lower)) and (upper.is_infinite or signs.nonnegative(upper - kink)):
+            halves = [(x, lower, kink), (x, kink, upper)]
+            parts = [sympy.Integral(separated(integral.function, signs.between(*half)), half) for half in halves]
+            yield Move(sympy.Add(*parts), "split the range at $#1 = #2$", (x, kink))
+
+
+def _by_linearity(operation: Expr, signs: Signs) -> Iterator[Move]:
+    x, lower, upper = operation.limits[0]
+    kept = [f for f in sympy.Mul.make_args(operation.function) if f.as_base_exp()[0] == 1 - x and (lower, upper) == (0, 1)]
+    terms = terms_in(operation.function / sympy.Mul(*kept), x)
+    if len(terms) > 1:
+        parts = [constant * operation.func(gathered(term * sympy.Mul(*kept)), *operation.limits) for term, constant in terms.items()]
+        yield Move(sympy.Add(*parts), "multiply out, and integrate term by term")
+
+
+@lru_cache(maxsize=1024)
+def between_limits(bracket: Expr, signs: Signs) -> Move | None:
+    primitive, x, lower, upper = bracket.args
+    inside = signs.between(x, lower, upper)
+    top, bottom = (growth.limit(primitive, x, end, inside) for end in (upper, lower))
+    if top is None or bottom is None:
+        return None
+    return Move(Held(top[0] - bottom[0]), "put in the limits", needs=top[1] + bottom[1])

@@ -1,0 +1,155 @@
+"""The integrals that a statistician knows at sight: gamma, beta and normal kernels, and plain antiderivatives."""
+
+from dataclasses import dataclass, field
+
+import sympy
+
+from derive.algebra.forms import factored, linear, polynomial, split, terms_in, tidy
+from derive.algebra.moves import Diverges, Move
+from derive.meaning.held import Bracket, Expr, Held
+from derive.meaning.signs import Signs
+
+_ZERO = sympy.S.Zero
+
+
+@dataclass
+class Shape:
+    """An integrand as x^power · log(x)^logs · exp(exponent) · the other powers."""
+
+    power: Expr = _ZERO
+    logs: Expr = _ZERO
+    exponent: Expr = _ZERO
+    others: dict[Expr, Expr] = field(default_factory=dict)
+
+
+def shape_of(integrand: Expr, x: Expr) -> Shape:
+    shape = Shape()
+    for factor in sympy.Mul.make_args(integrand) if integrand != 1 else ():
+        base, power = factor.as_base_exp()
+        if not base.has(x):
+            shape.exponent += power * sympy.log(base)
+        elif base == x and not power.has(x):
+            shape.power += power
+        elif base == sympy.log(x) and power.is_Integer and power > 0:
+            shape.logs += power
+        else:
+            shape.others[base] = power
+    return shape
+
+
+def _gamma(argument: Expr) -> Expr:
+    return sympy.gamma(argument, evaluate=False)
+
+
+def _converging(signs: Signs, *required: Expr) -> tuple[Expr, ...]:
+    if any(signs.nonnegative(-quantity) for quantity in required):
+        raise Diverges("a shape or rate of the kernel is not positive")
+    return tuple(quantity for quantity in required if not signs.positive(quantity))
+
+
+def known_kernel(integral: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = integral.limits[0]
+    shape = shape_of(integral.function, x)
+    a, free = shape.power + 1, sympy.Symbol("<shape>", positive=True)
+    if lower != 0 or any(power.has(x) for power in shape.others.values()):
+        return None
+    line = linear(shape.exponent, x)
+    if upper == sympy.oo and not shape.others and line and line[0] == 0:
+        rate = -line[1]
+        value, name, needs = sympy.gamma(free) / rate**free, "gamma", (a, rate)
+        held = _gamma(a) / rate**a if a != 1 else 1 / rate
+    elif upper == 1 and shape.exponent == 0 and set(shape.others) == {1 - x}:
+        b = shape.others[1 - x] + 1
+        value, name, needs = sympy.gamma(free) * sympy.gamma(b) / sympy.gamma(free + b), "beta", (a, b)
+        held = _gamma(a) * _gamma(b) / _gamma(a + b)
+    elif upper == sympy.oo and shape.exponent == 0 and set(shape.others) == {1 + x}:
+        total = -shape.others[1 + x]
+        value, name, needs = sympy.gamma(free) * sympy.gamma(total - free) / sympy.gamma(total), "beta", (a, total - a)
+        held = _gamma(a) * _gamma(total - a) / _gamma(total)
+    else:
+        return None
+    needs = _converging(signs, *needs)
+    if shape.logs:
+        held = tidy(value.diff(free, shape.logs).xreplace({free: a}), signs)
+        return Move(Held(held), f"differentiate the {name} integral in its shape", needs=needs)
+    return Move(Held(held), f"the {name} integral", needs=needs)
+
+
+def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = integral.limits[0]
+    shape = shape_of(integral.function, x)
+    coefficients = polynomial(shape.exponent, x)
+    if (lower, upper) != (-sympy.oo, sympy.oo) or not coefficients or len(coefficients) != 3:
+        return None
+    needs = _converging(signs, -coefficients[2])
+    variance = tidy(-1 / (2 * coefficients[2]), signs)
+    mean = tidy(coefficients[1] * variance, signs)
+    rest = tidy(coefficients[0] + mean**2 / (2 * variance), signs)
+    outside = sympy.Mul(x**shape.power, sympy.log(x) ** shape.logs, *(base**power for base, power in shape.others.items()))
+    if rest != 0:
+        completed = outside * sympy.exp(-((x - mean) ** 2) / (2 * variance))
+        return Move(sympy.exp(rest) * sympy.Integral(completed, integral.limits[0]), "complete the square", needs=needs)
+    if outside == 1:
+        return Move(Held(sympy.sqrt(2 * sympy.pi * variance)), "the normal integral", needs=needs)
+    if (mean, variance) != (0, 1) or shape.others or shape.logs or not (shape.power.is_Integer and shape.power > 0):
+        return None
+    value = _ZERO if shape.power % 2 else sympy.factorial2(shape.power - 1) * sympy.sqrt(2 * sympy.pi)
+    return Move(Held(value) if value else value, "the normal integral: odd powers cancel, even ones reduce by parts")
+
+
+def recognise(kernel: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[str, tuple[Expr, ...]] | None:
+    """The continuous family whose density is a multiple of the kernel, with its arguments. The normal is not tried."""
+    shape = shape_of(kernel, x)
+    rates = {term: -scale for term, scale in terms_in(shape.exponent, x).items() if term != 1}
+    if shape.logs or any(power.has(x) for power in shape.others.values()):
+        return None
+    if (lower, upper) == (0, 1) and not rates and set(shape.others) <= {1 - x}:
+        return "Beta", (shape.power + 1, shape.others.get(1 - x, _ZERO) + 1)
+    if shape.others or upper != sympy.oo:
+        return None
+    if lower == 0 and set(rates) == {x}:
+        return "Gamma", (shape.power + 1, rates[x])
+    if lower == 0 and set(rates) == {1 / x}:
+        return "InverseGamma", (-shape.power - 1, rates[1 / x])
+    return ("Pareto", (lower, -shape.power - 1)) if not rates and lower != 0 and not lower.is_infinite else None
+
+
+def antiderivative(integrand: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
+    """An antiderivative of a sum of powers and of polynomials times exponentials, with the rule's name."""
+    whole = _primitive(integrand, x, signs)
+    if whole is not None:
+        return whole
+    parts = [(constant, _primitive(term, x, signs)) for term, constant in terms_in(integrand, x).items()]
+    if any(found is None for _, found in parts):
+        return None
+    return sympy.Add(*(constant * found[0] for constant, found in parts if found)), "integrate term by term"
+
+
+def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
+    constant, term = split(term, x)
+    base, power = term.as_base_exp() if term != 1 else (x, _ZERO)
+    if not power.has(x) and (line := linear(base, x)):
+        if power == -1:
+            sign = signs.sign(base)
+            return constant * sympy.log(sign * base if sign else sympy.Abs(base)) / line[1], "integrate"
+        return constant * base ** (power + 1) / (line[1] * (power + 1)), "integrate the power"
+    if isinstance(term, sympy.sin | sympy.cos) and (line := linear(term.args[0], x)):
+        found = sympy.sin(term.args[0]) if isinstance(term, sympy.cos) else -sympy.cos(term.args[0])
+        return constant * found / line[1], "integrate"
+    shape = shape_of(term, x)
+    if shape.others:
+        return None
+    if shape.logs == 1 and shape.exponent == 0 and shape.power != -1:
+        raised = x ** (shape.power + 1) / (shape.power + 1)
+        return constant * raised * sympy.log(x) - constant * raised / (shape.power + 1), "integrate by parts"
+    line = linear(shape.exponent, x)
+    if not line or shape.logs or not (shape.power.is_Integer and 0 <= shape.power <= 40):
+        return None
+    by_parts = sympy.Add(*((-1) ** k * (x**shape.power).diff(x, k) / line[1] ** (k + 1) for k in range(shape.power + 1)))
+    return constant * factored(by_parts) * sympy.exp(shape.exponent), "integrate by parts" if shape.power else "integrate"
+
+
+def by_antiderivative(integral: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = integral.limits[0]
+    found = antiderivative(integral.function, x, signs.under(integral))
+    return Move(Bracket(found[0], x, lower, upper), found[1]) if found else None

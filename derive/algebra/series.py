@@ -1,0 +1,180 @@
+"""The next move on a sum over a range of integers: power sums, and the series that the families are built on.
+
+A term whose ratio t(x+1)/t(x) is z(x+a)/(x+b) is a multiple of the terms of one known series, perhaps shifted.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+import sympy
+from sympy.functions.combinatorial.numbers import stirling
+
+from derive.algebra import growth
+from derive.algebra.forms import as_gammas, factored, gathered, linear, polynomial, separated, terms_in, tidy
+from derive.algebra.integrals import pull_constants
+from derive.algebra.moves import Move
+from derive.algebra.normal import are_equal
+from derive.algebra.substitutions import fresh_symbol
+from derive.meaning.held import Expr, Held
+from derive.meaning.signs import Signs
+
+_WRITTEN_OUT, _ADDED_UP, _HIGHEST_POWER = 6, 1000, 12
+
+
+@dataclass(frozen=True)
+class Known:
+    """Σ term over j = first..last is `value`. The series in hand starts `skipped` terms later."""
+
+    name: str
+    term: Expr
+    first: int
+    last: Expr
+    value: Expr
+    skipped: int = 0
+    needs: tuple[Expr, ...] = ()
+
+
+@lru_cache(maxsize=4096)
+def next_move(series: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = series.limits[0]
+    count = upper - lower + 1
+    if count.is_Integer and count <= _WRITTEN_OUT:
+        values = [series.function.xreplace({x: lower + k}) for k in range(count)]
+        return Move(sympy.Add(*(Held(value) if value != 0 else value for value in values)), "write out the terms")
+    growth.refuse_divergent(series, signs)
+    pulled = pull_constants(series, signs)
+    if pulled and pulled.reason != "collect powers" and _ratio(series.function, x, signs) is None or pulled and _is_polynomial(series):
+        return pulled
+    move = _power_sums(series, signs) or _hypergeometric(series, signs) or _by_falling_factorials(series, signs)
+    if move is None and count.is_Integer and count <= _ADDED_UP:
+        return Move(Held(sympy.Add(*(series.function.xreplace({x: lower + k}) for k in range(count)))), "add up the terms")
+    return move
+
+
+def _is_polynomial(series: Expr) -> bool:
+    return bool(series.function.is_polynomial(series.limits[0][0]))
+
+
+def _power_sums(series: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = series.limits[0]
+    coefficients = polynomial(series.function, x)
+    if coefficients is None or upper.is_infinite or lower.is_infinite or len(coefficients) > _HIGHEST_POWER:
+        return None
+    if sum(coefficient != 0 for coefficient in coefficients) > 1:
+        parts = [constant * sympy.Sum(x**k, *series.limits) for k, constant in enumerate(coefficients)]
+        return Move(sympy.Add(*parts), "sum term by term")
+    degree = len(coefficients) - 1
+    value = (sympy.bernoulli(degree + 1, upper + 1) - sympy.bernoulli(degree + 1, lower)) / (degree + 1)
+    reason = ("count the terms", "the sum of consecutive integers", "the sum of squares", "the sum of cubes")
+    return Move(coefficients[-1] * Held(factored(value)), reason[degree] if degree < 4 else "the sum of powers")
+
+
+def _ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:
+    """z, the a's and the b's of t(x+1)/t(x) = z Π(x+a)/Π(x+b)."""
+    z, shifts = sympy.S.One, Counter[Expr]()
+    for factor in (part for whole in sympy.Mul.make_args(as_gammas(term)) for part in sympy.Mul.make_args(factored(whole) if whole.is_Add else whole)):
+        base, power = factor.as_base_exp()
+        if not factor.has(x):
+            continue
+        line = linear(power if power.has(x) else base.args[0] if isinstance(base, sympy.gamma) else base, x)
+        if line is None or (base.has(x) and not power.is_Integer):
+            return None
+        offset, slope = line
+        if power.has(x):
+            z *= base**slope
+        elif not isinstance(base, sympy.gamma):
+            shifts.update({offset / slope + 1: int(power), offset / slope: -int(power)})
+        elif abs(slope) == 1:
+            z *= slope**power
+            shifts[offset if slope == 1 else 1 - offset] += int(slope * power)
+        else:
+            return None
+    return tidy(z, signs), list((+shifts).elements()), list((-shifts).elements())
+
+
+def _first_term(series: Expr) -> Expr:
+    """Where the terms start, after those that a factor such as x(x-1) makes zero."""
+    x, start, _ = series.limits[0]
+    factors = [f for f in sympy.Mul.make_args(series.function) if f.has(x) and f.is_polynomial(x)]
+    while any(factor.xreplace({x: start}) == 0 for factor in factors):
+        start += 1
+    return start
+
+
+def _hypergeometric(series: Expr, signs: Signs) -> Move | None:
+    x, lower, upper = series.limits[0]
+    ratio = None if lower.is_infinite else _ratio(series.function, x, signs)
+    if ratio is None:
+        return None
+    start, j = _first_term(series), fresh_symbol("jklm", series, signs=signs)
+    known = _known(ratio[0], [a + start for a in ratio[1]], [b + start for b in ratio[2]], upper - start, j, signs)
+    if known is None:
+        return None
+    begins = known.first + known.skipped
+    canonical = known.term.xreplace({j: x - start + begins})
+    scale = tidy(as_gammas(separated(series.function / canonical, signs.between(x, start, upper, whole=True))), signs)
+    if scale.has(x):
+        scale = tidy((series.function / canonical).xreplace({x: start}), signs)
+    if begins == start == lower and are_equal(scale, sympy.S.One, signs):
+        missing = sympy.Add(*(known.term.xreplace({j: known.first + k}) for k in range(known.skipped)))
+        reason = known.name + (", less its first terms" if known.skipped > 1 else ", less its first term" * known.skipped)
+        return Move(Held(known.value - missing), reason, needs=known.needs)
+    if begins == start == lower:
+        return Move(scale * sympy.Sum(canonical, *series.limits), "take out the constant")
+    shifted = scale * sympy.Sum(known.term, (j, begins, known.last))
+    return Move(shifted, ("drop the zero terms, cancel, and " if start != lower else "") + "put $#1 = #2$", (j, x - start + begins))
+
+
+def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, signs: Signs) -> Known | None:
+    """The known series whose terms have the ratio z Π(j+a)/Π(j+b), for j = 0..last."""
+    endless = last.is_infinite
+    inside = tuple(gap for gap in (1 - z, 1 + z) if not signs.positive(gap))
+    if not above and not below:
+        if endless:
+            return Known("the geometric series", z**j, 0, last, 1 / (1 - z), needs=inside)
+        return Known("the finite geometric series", z**j, 0, last, (1 - z ** (last + 1)) / (1 - z)) if z != 1 else None
+    whole = next((b for b in below if b.is_Integer and 0 < b < 30), None)
+    if whole is None:
+        return None
+    skipped = int(whole) - 1
+    if endless and above == [whole - 1] and below == [whole] and skipped:
+        return Known("the logarithmic series", z**j / j, 1, last, -sympy.log(1 - z), skipped - 1, inside)
+    above, last = [a - skipped for a in above], last + skipped
+    below = [b - skipped for b in (Counter(below) - Counter([whole])).elements()]
+    if endless and not above and not below:
+        return Known("the exponential series", z**j / sympy.factorial(j), 0, last, sympy.exp(z), skipped)
+    if endless and len(above) == 1 and not below:
+        a = above[0]
+        ways = factored(sympy.expand_func(sympy.binomial(j + a - 1, a - 1))) if a.is_Integer and 0 < a < 5 else sympy.binomial(j + a - 1, j)
+        return Known("the negative binomial series", ways * z**j, 0, last, (1 - z) ** -a, skipped, inside)
+    if not endless and above == [-last] and not below:
+        p, q = (-z).as_numer_denom()
+        p, q = (p / (p + q), q / (p + q)) if z.is_Rational and z < 0 else (-p, -q) if signs.sign(q) < 0 else (p, q)
+        return Known("the binomial theorem", sympy.binomial(last, j) * p**j * q ** (last - j), 0, last, (p + q) ** last, skipped)
+    if not endless and z == 1 and len(above) == 2 and len(below) == 1 and -last in above:
+        marked, others = last - sum(above) - 2 * last, below[0] + last - 1
+        term = sympy.binomial(marked, j) * sympy.binomial(others, last - j)
+        return Known("Vandermonde's identity", term, 0, last, sympy.binomial(marked + others, last), skipped)
+    return None
+
+
+def _by_falling_factorials(series: Expr, signs: Signs) -> Move | None:
+    """x² = x(x-1) + x, so that each part cancels against a factorial."""
+    x = series.limits[0][0]
+    factors = sympy.Mul.make_args(series.function)
+    weight = sympy.Mul(*(factor for factor in factors if factor.has(x) and factor.is_polynomial(x)))
+    coefficients = polynomial(weight, x) or []
+    rest = series.function / weight
+    falling = [
+        factored(sympy.Add(*(constant * stirling(power, k) for power, constant in enumerate(coefficients))))
+        for k in range(min(len(coefficients), _HIGHEST_POWER))
+    ]
+    parts = {sympy.Mul(*(x - step for step in range(k))): constant for k, constant in enumerate(falling) if constant != 0}
+    reason, shown = "write $#1 = #2$", (weight, sympy.Add(*(constant * part for part, constant in parts.items())))
+    if len(parts) < 2 or len(coefficients) > _HIGHEST_POWER:
+        parts, rest, reason = terms_in(series.function, x), sympy.S.One, "sum term by term"
+    sums = {sympy.Sum(gathered(part * rest), *series.limits): constant for part, constant in parts.items()}
+    if len(parts) < 2 or any(part == series or next_move(part, signs) is None for part in sums):
+        return None
+    return Move(sympy.Add(*(constant * part for part, constant in sums.items())), reason if len(parts) < 4 else "expand in falling factorials", shown)

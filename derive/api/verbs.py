@@ -1,0 +1,156 @@
+"""The verbs. Each takes model text or SymPy statements, and returns a derivation.
+
+SymPy is imported only once the input has been read, so that a slip of the keyboard is reported at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from derive.api.models import Expr, ModelLike, as_text, build
+from derive.api.reading import read_text
+from derive.errors import InputError
+from derive.meaning import statements
+from derive.meaning.data import Data, parse_data
+from derive.meaning.model import Model
+from derive.meaning.names import symbol_name
+from derive.notation.tree import Node, members
+
+if TYPE_CHECKING:
+    from derive.api.derivation import Derivation
+
+DataLike = str | PathLike[str] | Iterable[Any] | float | None
+
+
+def _blank(title: str, symbols: dict[str, Expr]) -> Derivation:
+    from derive.api.derivation import Derivation
+
+    derivation = Derivation(title)
+    derivation.symbols = symbols
+    return derivation
+
+
+def _formula(model: Model, value: Any) -> Node:
+    return model.expression(as_text(value, {}))
+
+
+def _parameters(model: Model, wanted: Any, random: bool = False) -> list[Node]:
+    """The parameters that `--for` names, each a symbol or its square. Left out, it is the model's only one."""
+    facts = model.facts
+    used = {found for v in model.variables if v.law for part in (v.law.density, v.law.lower, v.law.upper) for found in statements.depends_on(facts, part) - {v.law.point}}
+    known = sorted(used & facts.symbols - {key.partition("/")[0] for key in facts.definitions})
+    known = [found for found in known if not any(other.startswith(f"{found}_") for other in known)] if not wanted else known
+    if wanted is None:
+        choices = [found for found in known if (found in facts.variables) == random and found not in facts.integers] or known
+        if len(choices) != 1:
+            raise InputError(f"say which parameter with `--for`: the model has {', '.join(choices) or 'none'}")
+        wanted = choices[0]
+    text = ", ".join(as_text(item, {}) for item in wanted) if isinstance(wanted, list | tuple) else as_text(wanted, {})
+    nodes = list(dict.fromkeys(members(model.expression(text))))
+    for node in nodes:
+        if _name(node) not in known:
+            near = get_close_matches(_name(node), known, 1, 0.5)
+            advice = f"did you mean `{near[0]}`?" if near else f"it has {', '.join(known) or 'none'}"
+            raise InputError(f"`{_name(node) or text}` is not a parameter of the model: {advice}")
+    return nodes
+
+
+def _name(parameter: Node) -> str:
+    return symbol_name(parameter.args[0] if parameter.kind == "pow" and parameter.args[1].is_("num", "2") else parameter) or ""
+
+
+def _one(parameters: Sequence[Node], squared: bool = True) -> Node:
+    if len(parameters) > 1 or (parameters[0].kind == "pow" and not squared):
+        raise InputError("this verb takes one parameter" + ", by its own name" * (not squared))
+    return parameters[0]
+
+
+def _data(model: Model, data: DataLike) -> Data | None:
+    if data is None:
+        return None
+    if isinstance(data, PathLike):
+        return parse_data(read_text(Path(data)), model)
+    if isinstance(data, str):
+        return parse_data(data, model)
+    values = list(data) if isinstance(data, Iterable) else [data]
+    try:
+        if values:
+            return Data(tuple(Fraction(int(value) if isinstance(value, bool) else str(value)) for value in values))
+    except ValueError as error:
+        raise InputError(f"the data must be numbers: {error}") from None
+    raise InputError("the data are empty")
+
+
+def normalize(model: ModelLike, for_: Any = None) -> Derivation:
+    """The `constant` that makes a `density` or a `pmf` total 1."""
+    built, symbols = build(model)
+    constant = _name(_one(_parameters(built, "c" if for_ is None and "c" in built.facts.symbols else for_), squared=False))
+    from derive.methods.normalize import normalize
+
+    normalize(derivation := _blank("The normalising constant", symbols), built, constant)
+    return derivation
+
+
+def moments(model: ModelLike, of: Any = None) -> Derivation:
+    """The `mean` and `variance` of a quantity; by default, of the model's only variable."""
+    built, symbols = build(model, of)
+    quantity = None if of is None else _formula(built, of)
+    from derive.methods.moments import moments
+
+    moments(derivation := _blank("Mean and variance", symbols), built, quantity)
+    return derivation
+
+
+def posterior(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation:
+    """The posterior's `density`, `mean` and `variance`, and its `family` where it has one."""
+    built, symbols = build(model)
+    parameter, observed = _name(_one(_parameters(built, for_, random=True), squared=False)), _data(built, data)
+    from derive.methods.posterior import posterior
+
+    posterior(derivation := _blank("The posterior distribution", symbols), built, parameter, observed)
+    return derivation
+
+
+def mle(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation:
+    """The maximum likelihood estimate of one parameter or of several, each under its own name."""
+    built, symbols = build(model)
+    parameters, observed = _parameters(built, for_), _data(built, data)
+    from derive.methods.mle import mle
+
+    squares = [_name(parameter) for parameter in parameters if parameter.kind == "pow"]
+    mle(derivation := _blank("Maximum likelihood", symbols), built, list(dict.fromkeys(map(_name, parameters))), squares, observed)
+    return derivation
+
+
+def fisher(model: ModelLike, for_: Any = None, target: Any = None) -> Derivation:
+    """The `score`, the `information` in all of the data, and the Cramér–Rao `bound` for the target."""
+    built, symbols = build(model, target)
+    parameter = _one(_parameters(built, for_))
+    goal = parameter if target is None else _target(built, target, parameter)
+    from derive.methods.fisher import fisher
+
+    fisher(derivation := _blank("Fisher information", symbols), built, _name(parameter), parameter.kind == "pow", goal)
+    return derivation
+
+
+def mse(model: ModelLike, estimator: Any, for_: Any = None, target: Any = None) -> Derivation:
+    """The `bias`, `variance` and `mse` of an estimator of the target, which is by default the parameter."""
+    built, symbols = build(model, estimator, target)
+    parameter, statistic = _one(_parameters(built, for_)), _formula(built, estimator)
+    goal = parameter if target is None else _target(built, target, parameter)
+    from derive.methods.mse import mse
+
+    mse(derivation := _blank("Mean squared error", symbols), built, statistic, _name(parameter), goal)
+    return derivation
+
+
+def _target(model: Model, target: Any, parameter: Node) -> Node:
+    goal = _formula(model, target)
+    if (model.facts.variables.keys() - {_name(parameter)}) & statements.depends_on(model.facts, goal):
+        raise InputError("the target must be a function of the parameters, not of the data")
+    return goal

@@ -1,0 +1,163 @@
+"""Numerical sums, integrals, derivatives and limits of terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import comb
+from typing import TYPE_CHECKING
+
+from mpmath import mp, mpf
+
+from derive.judge import quadrature, roots, summation
+from derive.judge.arithmetic import NIL, Nested, NoValue, Number, Undefined, Unsure, Values, unless_undefined, whole
+from derive.meaning.term import BINDERS, Term
+
+if TYPE_CHECKING:
+    from derive.judge.evaluate import Evaluator
+
+_remembered: dict[object, Number] = {}
+_MOST_REMEMBERED = 4096
+_JUMPY = ("abs", "floor", "ceil", "max", "min")
+
+
+def _remembering(evaluator: Evaluator, body: Term, key: tuple[object, ...], compute: Callable[[], Number]) -> Number:
+    """Neighbouring steps share their sides, so an integral of one closed integrand is computed once."""
+    if evaluator.depth or body.has("mean", "apply", "item"):
+        return compute()
+    key = (body, evaluator.digits, *key)
+    if key not in _remembered:
+        if len(_remembered) > _MOST_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = compute()
+    return _remembered[key]
+
+
+def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
+    body, index = term.args[0], term.data
+    lower, upper = (evaluator.value(end, values) for end in term.args[1:])
+    if not mp.isinf(lower) and not mp.isinf(upper) and (upper - lower < 12 or body.has("item")):
+        return mp.fsum(evaluator.value(body, {**values, index: mpf(k)}) for k in evaluator.indices(*term.args[1:], values))
+    if body.has("item"):
+        raise Unsure("an infinite list of unknown terms cannot be summed")
+    folded = evaluator.fold(body, values, evaluator.live(index))
+    function = evaluator.function_of(folded, index, values)
+
+    def one_way(sign: int, first: Number, last: Number) -> Number:
+        end = None if mp.isinf(last) else whole(last)
+        return summation.add_up(lambda k: function(mpf(sign * k)), whole(first), end, evaluator.digits, lambda x: function(sign * x))
+
+    def compute() -> Number:
+        if mp.isinf(lower):
+            return one_way(-1, mpf(1), mp.inf) + one_way(1, NIL, upper) if upper > 0 else one_way(-1, -upper, mp.inf)
+        return one_way(1, lower, upper)
+
+    value = _remembering(evaluator, folded, ("sum", index, lower, upper), compute)
+    evaluator.approximate |= mp.isinf(upper)
+    return value
+
+
+def integral(evaluator: Evaluator, term: Term, values: Values) -> Number:
+    if evaluator.depth and not evaluator.may_nest:
+        raise Nested
+    variable = term.data
+    lower, upper = (evaluator.value(end, values) for end in term.args[1:])
+    folded = evaluator.fold(term.args[0], values, evaluator.live(variable))
+
+    def compute() -> Number:
+        oscillates = any(part.op == "fn" and part.data in ("sin", "cos", "tan") for part in folded.walk())
+        evaluator.depth += 1
+        try:
+            cuts = kinks(evaluator, folded, variable, values, min(lower, upper), max(lower, upper))
+            function = evaluator.function_of(folded, variable, values)
+            return quadrature.integrate(function, lower, upper, evaluator.digits, cuts, may_diverge=not oscillates)
+        finally:
+            evaluator.depth -= 1
+
+    value = _remembering(evaluator, folded, ("int", variable, lower, upper), compute)
+    evaluator.approximate = True
+    return value
+
+
+def _edges(term: Term, variable: str, bound: frozenset[str] = frozenset()) -> list[tuple[Term, bool]]:
+    """Terms at whose zeros the integrand may break (True), or that only show where to look (False); inner ones first."""
+    if variable not in term.free or term.op == "mean":
+        return []
+    inner = bound | {term.data} if term.op in BINDERS else bound
+    found = [edge for part in term.args for edge in _edges(part, variable, inner)]
+    if term.op == "cmp" or (term.op == "fn" and term.data in ("max", "min") and len(term.args) == 2):
+        found.append((term.args[0] - term.args[1], True))
+    elif term.op == "fn" and term.data in ("abs", "log"):
+        found.append((term.args[0], True))
+    elif term.op == "pow" and term.args[1].op == "value":
+        found.append((term.args[0], term.args[1].data < 0 or not mp.isint(term.args[1].data)))
+    return [(edge, breaks) for edge, breaks in found if variable in edge.free and not edge.free & bound and not edge.has("int", "mean", "apply")]
+
+
+def kinks(evaluator: Evaluator, body: Term, variable: str, values: Values, lower: Number, upper: Number) -> list[Number]:
+    edges = list(dict.fromkeys(_edges(body, variable)))
+    if not any(breaks for _, breaks in edges):
+        return []
+    points, found, hints = roots.grid(lower, upper), [], []
+    for edge, breaks in edges:
+        zeros = [NIL] if edge.op == "sym" else roots.zeros(evaluator.function_of(edge, variable, values), [*points, *hints])
+        hints += [zero for zero in zeros if lower < zero < upper and zero not in hints]
+        found += zeros * breaks
+    distinct: list[Number] = []
+    for zero in sorted(found):
+        if not any(abs(zero - other) <= abs(zero) * mp.eps * 2**20 for other in (*distinct[-1:], lower, upper)):
+            distinct.append(zero)
+    return distinct
+
+
+def derivative(evaluator: Evaluator, term: Term, values: Values) -> Number:
+    """By central differences, at the raised precision that they need."""
+    order = whole(evaluator.value(term.args[2], values))
+    half = evaluator.digits // 2 + 2
+    with evaluator.finer(order * half):
+        point = evaluator.value(term.args[1], values)
+        step = mpf(10) ** -half * min(abs(point) or 1, 1)
+        function = evaluator.function_of(term.args[0], term.data, values)
+        parts = [(-1) ** k * comb(order, k) * function(point + (order - 2 * k) * step / 2) for k in range(order + 1)]
+        total = mp.fsum(parts)
+        # A difference lost in the rounding of its parts is zero.
+        return NIL if abs(total) * 10 ** (evaluator.digits - 1) < max(map(abs, parts)) else total / step**order
+
+
+def limit(evaluator: Evaluator, term: Term, values: Values) -> Number:
+    body, variable = term.args[0], term.data
+    point, side = (evaluator.value(part, values) for part in term.args[1:])
+    jumps = any(part.op in ("cases", "cmp") or (part.op == "fn" and part.data in _JUMPY) for part in body.walk())
+    if side and not jumps and not mp.isinf(point):
+        direct = unless_undefined(evaluator.function_of(body, variable, values), point)
+        if direct is not None and mp.isfinite(direct):
+            return direct
+    if body.has("int", "mean"):
+        raise Unsure("the limit of an integral is not computed")
+    sides = [side] if side or mp.isinf(point) else [1, -1]
+    found = [value for sign in sides if (value := _approach(evaluator, body, variable, values, point, sign)) is not None]
+    evaluator.approximate = True
+    if not found and side:
+        found = [value for value in [_approach(evaluator, body, variable, values, point, -side)] if value is not None]
+    if not found:
+        raise Undefined
+    if found[0] != found[-1] and not abs(found[0] - found[-1]) < abs(found[0]) * 1e-12:
+        raise NoValue
+    return found[0]
+
+
+def _approach(evaluator: Evaluator, body: Term, variable: str, values: Values, point: Number, side: int) -> Number | None:
+    digits = evaluator.digits
+    with evaluator.finer(24 * digits):
+        function = evaluator.function_of(body, variable, values)
+        distances = [mpf(10) ** (reach * digits) + reach % 2 for reach in (3, 6)]
+        try:
+            near, nearer = (function(mp.sign(point) * d if mp.isinf(point) else point + side / d) for d in distances)
+        except Undefined:
+            return None
+    if abs(near - nearer) <= abs(nearer) * mpf(10) ** -digits:
+        return +nearer
+    if abs(nearer) < abs(near) * 1e-3 and abs(nearer) < 1e-3:
+        return NIL
+    if near * nearer > 0 and abs(nearer) > abs(near) * 1.9 and abs(nearer) > 50:
+        return mp.inf * mp.sign(nearer)
+    raise Unsure("the limit does not settle")

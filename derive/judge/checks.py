@@ -1,0 +1,133 @@
+"""Numeric checks: a closed form beside a value that mpmath computes from the density, without it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from mpmath import mp
+
+from derive import settings
+from derive.errors import NoDerivation
+from derive.judge import optimum
+from derive.judge.arithmetic import Function, Nested, NoValue, Number, Undefined, Unsure, Work
+from derive.judge.draws import SHOWN, STYLES
+from derive.judge.evaluate import NESTED_DIGITS, Evaluator
+from derive.judge.verdicts import premises_of, shown
+from derive.judge.worlds import World
+from derive.meaning.facts import Facts
+from derive.meaning.reading import readings
+from derive.meaning.setting import setting_of
+from derive.meaning.term import LAWS, Term, sym
+from derive.notation.tree import Node
+
+DIGITS = 30
+_FEWEST_DIGITS = 9
+
+
+@dataclass(frozen=True)
+class Check:
+    result: str
+    at: Mapping[str, str]
+    closed_form: str
+    numeric: str
+    digits: int
+    method: str
+
+
+def value_of(facts: Facts, tree: Node, digits: int = DIGITS) -> Number:
+    """A formula that the facts leave no freedom in, as a number."""
+    terms = next(readings(facts, [tree]))
+    for world in _worlds(facts, terms):
+        try:
+            return _computed(world, terms[0], digits)[0]
+        except (Undefined, Unsure, NoValue):
+            continue
+    raise NoDerivation("a value could not be computed")
+
+
+def _worlds(facts: Facts, terms: tuple[Term, ...]) -> list[World]:
+    premises = premises_of(setting_of(facts), terms)
+    found = [world for seed in range(3) if (world := premises.world(SHOWN, seed))]
+    return found or [world for style in STYLES[:3] if (world := premises.world(style))]
+
+
+def _computed(world: World, term: Term, digits: int) -> tuple[Number, int]:
+    try:
+        return Evaluator(world, digits, Work(settings.CHECK_WORK)).result(term), digits
+    except Nested:
+        return Evaluator(world, NESTED_DIGITS, Work(settings.CHECK_WORK)).result(term), NESTED_DIGITS
+
+
+def _check(result: str, world: World, names: frozenset[str], closed: Number, numeric: Number, most: int, method: str) -> Check:
+    with mp.workdps(DIGITS + 10):
+        gap = abs(closed - numeric) / (abs(closed) or 1)
+        digits = min(most, int(-mp.log10(gap))) if gap and mp.isfinite(gap) else most * (not gap)
+        if digits < _FEWEST_DIGITS:
+            raise NoDerivation(f"the closed form of `{result}` gives {mp.nstr(closed, 12)}, but computation gives {mp.nstr(numeric, 12)}")
+        return Check(result, _point(world, names), mp.nstr(closed, most), mp.nstr(numeric, most), digits, method)
+
+
+def _point(world: World, names: frozenset[str]) -> dict[str, str]:
+    names |= world.setting.parameters - world.setting.facts.variables.keys() if LAWS in names else frozenset()
+    lists = sorted({key[0] for key in world.values if isinstance(key, tuple)} & names)
+    point = {key: shown(value) for key, value in world.values.items() if isinstance(key, str) and key in names and key not in lists}
+    for name in lists:
+        values = [shown(world.item(name, (k + 1,))) for k in range(world.count(name))] if name in world.setting.sizes else []
+        point[name] = ", ".join(values[:12] + ["..."] * (len(values) > 12))
+    return dict(sorted(point.items()))
+
+
+def against_definition(facts: Facts, result: str, closed_form: Node, definition: Node, method: str) -> Check:
+    """Raises `NoDerivation` unless the two agree."""
+    closed, defined = terms = next(readings(facts, [closed_form, definition]))
+    trouble = "no point was found for it"
+    for world in _worlds(facts, terms):
+        try:
+            numeric, digits = _computed(world, defined, DIGITS)
+            return _check(result, world, closed.free | defined.free, _computed(world, closed, DIGITS + 10)[0], numeric, digits, method)
+        except (Undefined, Unsure, NoValue) as error:
+            trouble = str(error) or trouble
+    raise NoDerivation(f"`{result}` could not be checked numerically: {trouble}")
+
+
+def against_search(facts: Facts, function: Node, closed_forms: Mapping[str, Node], squared: set[str]) -> list[Check]:
+    """Each coordinate of a claimed maximum, or its square, beside the one that a search finds."""
+    variables = list(closed_forms)
+    height, *claimed = terms = next(readings(facts, [function, *closed_forms.values()]))
+    for world in _worlds(facts, (*terms, *map(sym, variables))):
+        try:
+            found = optimum.maximise(world, height, variables, DIGITS, Work(settings.CHECK_WORK))
+            closed = [_computed(world, term, DIGITS + 10)[0] for term in claimed]
+        except (Undefined, Unsure):
+            continue
+        names, method = height.free - set(variables), "numerical maximisation of the likelihood"
+        with mp.workdps(DIGITS + 10):
+            powers = [1 + (name in squared) for name in variables]
+            return [_check(v, world, names, a**k, b**k, DIGITS, method) for v, a, b, k in zip(variables, closed, found, powers, strict=True)]
+    raise NoDerivation("the maximum could not be checked numerically")
+
+
+def function_of(facts: Facts, tree: Node, variable: str, digits: int) -> Function:
+    """A formula in one variable and the data, as a function to call."""
+    terms = next(readings(facts, [tree]))
+    evaluator = Evaluator(_worlds(facts, terms)[0], digits, Work(settings.CHECK_WORK))
+    with mp.workdps(digits + 10):
+        function = evaluator.function_of(terms[0], variable, {})
+
+    def value(x: Number) -> Number:
+        try:
+            return function(x)
+        except (Undefined, Unsure):
+            raise NoDerivation("the iteration leaves the parameter space") from None
+
+    return value
+
+
+def search(facts: Facts, function: Node, variables: Sequence[str]) -> list[Number]:
+    """Roughly where a function of data is greatest."""
+    terms = next(readings(facts, [function]))
+    for world in _worlds(facts, (*terms, *map(sym, variables))):
+        try:
+            return optimum.maximise(world, terms[0], variables, 10, Work(settings.CHECK_WORK))
+        except (Undefined, Unsure):
+            continue
+    raise NoDerivation("the likelihood has no maximum that a search can find")

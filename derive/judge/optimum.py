@@ -1,0 +1,142 @@
+"""Maxima, found by search from the function's values alone, and claims about them."""
+
+from collections.abc import Callable, Sequence
+
+from mpmath import mp, mpf
+
+from derive.judge import roots
+from derive.judge.arithmetic import Number, Overflow, Undefined, Unsure, Work, real, summit
+from derive.judge.evaluate import Evaluator
+from derive.judge.trials import Failure, Trial
+from derive.judge.worlds import World
+from derive.meaning.term import Term
+
+Point = list[Number]
+Height = Callable[[Point], Number]
+
+
+def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) -> Height:
+    """The function at a point of the parameter space or its edge; -∞ anywhere else."""
+    world, live = evaluator.world, evaluator.live(*variables)
+    folded = evaluator.fold(function, {}, live)
+    cost = 1 + sum(1 for _ in folded.walk()) // 200
+    lists = frozenset(world.setting.sizes)
+    for name in lists - world.setting.facts.variables.keys() - world.setting.facts.data.keys():
+        for place in range(world.count(name)):
+            world.item(name, (place + 1,))
+    bounds = [evaluator.fold(c, {}, live) for c in dict.fromkeys(world.instances(ignoring=lists)) if c.free & set(variables)]
+    bounds = [Term("cmp", bound.args, "<=") if bound.data == "<" else bound for bound in bounds]
+
+    def height(point: Point) -> Number:
+        evaluator.work.add(cost)
+        values = dict(zip(variables, point, strict=True))
+        try:
+            return evaluator.value(folded, values) if all(evaluator.value(bound, values) for bound in bounds) else -mp.inf
+        except (Undefined, Overflow):
+            return -mp.inf
+
+    return height
+
+
+def _scan(world: World, variable: str, here: Number) -> list[Number]:
+    """Where to look along one variable: at every scale, and among the data."""
+    data = sorted({*(value for values in world.setting.facts.data.values() for value in values)})
+    data = [*data[:: len(data) // 24 + 1], *data[-1:], *(v for key, v in world.values.items() if isinstance(key, tuple))]
+    points = {*roots.grid(-mp.inf, mp.inf), mpf(0), mpf(1), here, *map(real, data)}
+    return sorted({mp.nint(point) for point in points} if variable in world.premises.integers else points)
+
+
+def _moved(point: Point, axis: int, value: Number) -> Point:
+    return [*point[:axis], value, *point[axis + 1 :]]
+
+
+def is_greatest(function: Term, variables: Sequence[str], claimed: Sequence[Term]) -> Trial:
+    def trial(world: World, work: Work) -> Failure | None:
+        evaluator = Evaluator(world, 30, work)
+        with mp.workdps(40):
+            height = landscape(evaluator, function, variables)
+            point = [evaluator.value(coordinate, {}) for coordinate in claimed]
+            top = height(point)
+            if mp.isinf(top):
+                return Failure((), dict(zip(variables, point, strict=True)), "the point is not in the parameter space")
+            for axis, variable in enumerate(variables):
+                whole = variable in world.premises.integers
+                steps = [1] if whole else [(abs(point[axis]) or 1) * mpf(size) for size in ("1e-7", "1e-3", "0.1")]
+                near = [point[axis] + sign * step for step in steps for sign in (1, -1)]
+                for value in (*near, *_scan(world, variable, real(world.number(variable)))):
+                    rival = _moved(point, axis, value)
+                    if (found := height(rival)) > top + (abs(top) * 1e-24):
+                        return Failure((found, top), dict(zip(variables, rival, strict=True)), "the function is greater here")
+        return None
+
+    return trial
+
+
+def maximise(world: World, function: Term, variables: Sequence[str], digits: int, work: Work) -> Point:
+    """Scans each variable in turn, then sharpens: by Newton's method at a smooth peak, by golden section elsewhere."""
+    evaluator = Evaluator(world, 2 * digits + 6, work)
+    with mp.workdps(2 * digits + 16):
+        height = landscape(evaluator, function, variables)
+        point = [real(world.number(variable)) for variable in variables]
+        whole = [variable in world.premises.integers for variable in variables]
+        axes = range(len(variables))
+        with mp.workdps(25):
+            for _ in range(1 if len(variables) == 1 else 3):
+                for axis in axes:
+                    point[axis] = _along(height, point, axis, _scan(world, variables[axis], point[axis]), whole[axis])
+        smooth = [axis for axis in axes if not whole[axis] and _is_smooth(height, point, axis)]
+        for axis in set(axes) - set(smooth):
+            reach = (abs(point[axis]) or 1) * mpf("1e-3")
+            if not whole[axis]:
+                point[axis] = summit(lambda x, k=axis: height(_moved(point, k, x)), point[axis] - reach, point[axis] + reach, 5 * digits)  # type: ignore[misc]
+        return _newton(height, point, smooth, digits) if smooth else point
+
+
+def _along(height: Height, point: Point, axis: int, scan: list[Number], whole: bool) -> Number:
+    def at(x: Number) -> Number:
+        return height(_moved(point, axis, mp.nint(x) if whole else x))
+
+    heights = [at(x) for x in scan]
+    peaks = [k for k, found in enumerate(heights) if found == max(heights[max(k - 1, 0) : k + 2]) and not mp.isinf(found)]
+    best = []
+    for k in sorted(peaks, key=lambda k: -heights[k])[:3]:
+        for side in (scan[max(k - 1, 0)], scan[min(k + 1, len(scan) - 1)]):
+            # Searching from the peak's side keeps a tie at -∞ from leading away from it.
+            share = summit(lambda t, k=k, side=side: at(scan[k] + t * (side - scan[k])), mpf(0), mpf(1), 26)  # type: ignore[misc]
+            best += [scan[k], scan[k] + share * (side - scan[k])]
+    if not best:
+        raise Unsure("the function is nowhere finite")
+    return mp.nint(max(best, key=at)) if whole else max(best, key=at)
+
+
+def _is_smooth(height: Height, point: Point, axis: int) -> bool:
+    """At a smooth peak the second difference falls with the square of the step; at a corner or an edge it does not."""
+    bends = []
+    for size in ("1e-2", "1e-3"):
+        step = (abs(point[axis]) or 1) * mpf(size)
+        bends.append(sum(height(_moved(point, axis, point[axis] + sign * step)) for sign in (1, -1)) - 2 * height(point))
+    return bool(mp.isfinite(bends[1]) and bends[1] and (mp.isinf(bends[0]) or abs(bends[0] / bends[1]) > 50))
+
+
+def _newton(height: Height, point: Point, axes: list[int], digits: int) -> Point:
+    def shifted(*moves: tuple[int, Number]) -> Number:
+        return height([value + sum(move for axis, move in moves if axis == k) for k, value in enumerate(point)])
+
+    for _ in range(60):
+        steps = {axis: (abs(point[axis]) + mpf("1e-3")) * mpf(10) ** -(digits // 2 + 3) for axis in axes}
+        slope = mp.matrix([(shifted((a, steps[a])) - shifted((a, -steps[a]))) / (2 * steps[a]) for a in axes])
+        bend = mp.matrix([[
+            sum(s * t * shifted((a, s * steps[a]), (b, t * steps[b])) for s in (1, -1) for t in (1, -1)) / (4 * steps[a] * steps[b])
+            for b in axes
+        ] for a in axes])  # fmt: skip
+        try:
+            change = list(mp.lu_solve(bend, -slope))
+        except (ZeroDivisionError, TypeError):
+            break
+        top = height(point)
+        while shifted(*zip(axes, change, strict=True)) < top - abs(top) * mpf(10) ** (-2 * digits):
+            change = [move / 2 for move in change]
+        point = [value + (change[axes.index(k)] if k in axes else 0) for k, value in enumerate(point)]
+        if all(abs(move) <= steps[axis] / 10 for axis, move in zip(axes, change, strict=True)):
+            return point
+    raise Unsure("the search for the maximum does not settle")

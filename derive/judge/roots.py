@@ -1,0 +1,47 @@
+"""The zeros of a function of one variable, by a scan for changes of sign. A zero that only touches is missed."""
+
+from collections.abc import Iterable
+
+from mpmath import mp, mpf
+
+from derive.judge.arithmetic import Function, Number, unless_undefined
+
+_SPREAD = ("1e-6", "0.003", "0.04", "0.2", "0.45", "0.7", "0.93", "0.998", "1.3", "2.1", "3.7", "6.1", "11", "23", "57", "190", "1100", "1e5")
+
+
+def grid(lower: Number, upper: Number) -> list[Number]:
+    """Points strictly between two ends, denser near a finite one."""
+    steps = [mpf(step) for step in _SPREAD]
+    if mp.isinf(lower) and mp.isinf(upper):
+        return [-step for step in reversed(steps)] + steps
+    if mp.isinf(upper) or mp.isinf(lower):
+        return [lower + step for step in steps] if mp.isinf(upper) else [upper - step for step in reversed(steps)]
+    shares = [mpf("1e-9"), *(mpf(2 * k + 1) / 26 for k in range(13)), 1 - mpf("1e-9")]
+    return [lower + (upper - lower) * share for share in shares]
+
+
+def zeros(function: Function, points: Iterable[Number]) -> list[Number]:
+    values = [(x, unless_undefined(function, x)) for x in sorted(points)]
+    found = [x for x, value in values if value == 0]
+    for (a, at_a), (b, at_b) in zip(values, values[1:], strict=False):
+        if at_a and at_b and (at_a < 0) != (at_b < 0) and (zero := _between(function, a, b, at_a, at_b)) is not None:
+            found.append(zero)
+    return found
+
+
+def _between(function: Function, a: Number, b: Number, at_a: Number, at_b: Number) -> Number | None:
+    """The Illinois method, with a halving now and then. None at a pole."""
+    scale = min(abs(at_a), abs(at_b))
+    for step in range(40 + mp.prec // 3):
+        x = (a + b) / 2 if step % 4 == 3 and step < 40 else (a * at_b - b * at_a) / (at_b - at_a)
+        value = unless_undefined(function, x)
+        if value is None or (step > 30 and abs(value) > scale):
+            return None
+        if abs(value) <= scale * mp.eps * 2**10 or abs(x - b) <= abs(x) * mp.eps * 4:
+            return x if abs(value) <= scale * 1e-9 else None
+        if (value < 0) != (at_b < 0):
+            a, at_a = b, at_b
+        else:
+            at_a /= 2
+        b, at_b = x, value
+    return None

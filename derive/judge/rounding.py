@@ -1,0 +1,74 @@
+"""Decimals: one is right if it is the true value rounded, or cut off, at its last digit."""
+
+from fractions import Fraction
+
+from derive.judge.arithmetic import Undefined, Unsure, Work, real
+from derive.judge.trials import Failure, Trial, comparison, value_in
+from derive.judge.worlds import World
+from derive.meaning.term import Term, number
+
+# A compound side that its decimals leave vaguer than this confirms nothing.
+_VAGUEST = 0.06
+
+
+def _numerals(term: Term, integers: bool) -> set[Term]:
+    if term.op == "pow":
+        return _numerals(term.args[0], False) | _numerals(term.args[1], False)
+    if term.op == "decimal" or (integers and term.op == "num" and term.data > 1):
+        return {term}
+    return {found for part in term.args for found in _numerals(part, integers)}
+
+
+def is_numeral(term: Term) -> bool:
+    """A signed number, perhaps times a power of ten."""
+    if term.op == "mul":
+        return sum(part.op == "decimal" or (part.op == "num" and part.data != -1) for part in term.args) <= 1 and all(map(is_numeral, term.args))
+    return term.op in ("num", "decimal") or (term.op == "pow" and term.args[0] == number(10) and not term.free and is_numeral(term.args[1]))
+
+
+def rounded_values(left: Term, right: Term, approximate: bool) -> set[Term]:
+    """The numbers that may have been rounded in this step: those new on the right, or a bare one on the left."""
+    if is_numeral(right):
+        return _numerals(right, approximate) or (_numerals(left, False) if is_numeral(left) else set())
+    if is_numeral(left) and (own := _numerals(left, approximate)):
+        return own
+    return _numerals(right, False) - _numerals(left, False)
+
+
+def _ends(numeral: Term, approximate: bool) -> tuple[Fraction, Fraction]:
+    value, place = numeral.data if numeral.op == "decimal" else (numeral.data, Fraction(1))
+    while approximate and numeral.op == "num" and value % (place * 10) == 0 and value >= place * 100:
+        place *= 10
+    return value - place / 2, value + place * (1 - Fraction(1, 10**9))
+
+
+def _with(term: Term, numeral: Term, value: Fraction) -> Term:
+    if term.op == "pow" and numeral.op == "num":
+        return term
+    return number(value) if term == numeral else term.map(lambda part: _with(part, numeral, value))
+
+
+def to_digits_written(left: Term, right: Term, rounded: set[Term], approximate: bool) -> Trial:
+    exact = comparison(left, "=", right)
+    moves_left = is_numeral(left) and not rounded & _numerals(right, approximate)
+
+    def trial(world: World, work: Work) -> Failure | None:
+        failure = exact(world, work)
+        if failure is None or None in failure.values:
+            return failure
+        true, written = failure.values[::-1] if moves_left else failure.values
+        assert true is not None and written is not None
+        side, below, above = left if moves_left else right, real(Fraction(0)), real(Fraction(0))
+        for numeral in rounded:
+            ends = [value_in(world, _with(side, numeral, end), 16, work) for end in _ends(numeral, approximate)]
+            if None in ends:
+                raise Undefined
+            below += min(0, *(end - written for end in ends))
+            above += max(0, *(end - written for end in ends))
+        if not below * (1 + 1e-11) <= true - written <= above * (1 + 1e-11):
+            return failure
+        if not is_numeral(side) and abs(true - written) > abs(true) * _VAGUEST:
+            raise Unsure("its decimals have too few digits to tell")
+        return None
+
+    return trial

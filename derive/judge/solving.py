@@ -1,0 +1,83 @@
+"""Testing that one line of a solved equation or inequality follows from another, by their solutions."""
+
+from mpmath import mp, mpf
+
+from derive.judge import roots
+from derive.judge.arithmetic import Function, Number, Undefined, Work, real, unless_undefined
+from derive.judge.evaluate import Evaluator
+from derive.judge.trials import Failure, Trial, is_analytic
+from derive.judge.worlds import World
+from derive.meaning.term import LAWS, Term, conjuncts
+
+
+def unknowns(premise: Term, conclusion: Term) -> list[str]:
+    """The symbols to solve for, with one that the conclusion isolates first."""
+    lists = {part.data for term in (premise, conclusion) for part in term.walk() if part.op == "item"}
+    isolated = [side.data for part in conclusion.walk() if part.op == "cmp" for side in part.args if side.op == "sym"]
+    return [name for name in dict.fromkeys((*isolated, *sorted(premise.free))) if name in premise.free - lists - {LAWS}]
+
+
+def _gaps(statement: Term) -> list[Term]:
+    if statement.op == "cmp":
+        return [statement.args[0] - statement.args[1]]
+    return [gap for part in statement.args for gap in _gaps(part)]
+
+
+def follows(premise: Term, conclusion: Term, both_ways: bool, variables: list[str]) -> Trial:
+    digits = 13 if is_analytic(premise, conclusion) else 30
+
+    def trial(world: World, work: Work) -> Failure | None:
+        evaluator, tested = Evaluator(world, digits, work), False
+        free = [name for name in variables if name not in world.premises.integers] or variables
+        with mp.workdps(digits + 10):
+            for variable in free[:3]:
+                try:
+                    failure, some = _along(evaluator, premise, conclusion, both_ways, variable)
+                except Undefined:
+                    continue
+                if failure:
+                    return failure
+                if tested := some:
+                    break
+        if not tested:
+            raise Undefined
+        return None
+
+    return trial
+
+
+def _along(evaluator: Evaluator, premise: Term, conclusion: Term, both_ways: bool, variable: str) -> tuple[Failure | None, bool]:
+    """A failure among the values of one variable, and whether the premise held at any."""
+    world = evaluator.world
+    here = real(world.number(variable))
+    gaps = [evaluator.function_of(gap, variable, {}) for statement in (premise, conclusion) for gap in _gaps(statement)]
+    scan = [*roots.grid(-mp.inf, mp.inf), here]
+    edges = [zero for gap in gaps for zero in roots.zeros(gap, scan)]
+    equation = any(part.op == "cmp" and part.data == "=" for part in conjuncts(premise))
+    nearby = [] if equation else [edge + (abs(edge) + 0.001) * mpf(shift) for edge in edges for shift in (-0.01, 0.01)] + scan
+    if variable in world.premises.integers and not equation:
+        edges, nearby = [], sorted({function(point) for point in nearby for function in (mp.floor, mp.ceil)})
+    tested = False
+    for point in sorted([*edges, *nearby], key=abs):
+        truths = [unless_undefined(_truth(evaluator, statement, variable), point) for statement in (premise, conclusion)]
+        if None in truths or not any(truths) or (tested and all(truths)) or not world.admits({variable: point}):
+            continue
+        tested |= bool(truths[0])
+        if truths[0] != truths[1] and (truths[0] or both_ways) and (equation or point not in edges):
+            lost = "satisfies the line before, but not this one" if truths[0] else "satisfies this line, but not the one before"
+            return Failure((), {variable: point}, f"this value {lost}"), True
+    return None, tested
+
+
+def _truth(evaluator: Evaluator, statement: Term, variable: str) -> Function:
+    def holds(point: Number, part: Term = statement) -> bool:
+        if part.op != "cmp":
+            return (any if part.op == "or" else all)(holds(point, member) for member in part.args)
+        left, right = (evaluator.value(side, {variable: point}) for side in part.args)
+        nudged = point + (abs(point) or 1) * mpf(10) ** (6 - evaluator.digits)
+        change = unless_undefined(lambda x: evaluator.value(part.args[0] - part.args[1], {variable: x}), nudged) or left - right
+        # A root is known only so far, so equality is judged against what a nudge of it would do.
+        equal = abs(left - right) <= abs(change - (left - right)) + abs(left) * mpf(10) ** -evaluator.digits
+        return bool({"=": equal, "!=": not equal, "<=": equal or left < right, "<": left < right and not equal}[part.data])
+
+    return holds

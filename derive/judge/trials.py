@@ -1,0 +1,157 @@
+"""Testing a relation in one world. A trial returns None where it holds, and the two values where it fails."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from mpmath import mp, mpf
+
+from derive.judge.arithmetic import Nested, NoValue, Number, Undefined, Unsure, Values, Work, real
+from derive.judge.evaluate import NESTED_DIGITS, Evaluator
+from derive.judge.worlds import World
+from derive.meaning.term import INFINITY, ONE, ZERO, Term
+
+
+@dataclass(frozen=True)
+class Failure:
+    values: tuple[Number | None, ...]
+    # Values that the trial itself chose, beside the world's.
+    at: Values = field(default_factory=dict)
+    reason: str = ""
+
+
+Trial = Callable[[World, Work], Failure | None]
+Measure = Callable[[int], tuple[Number | None, Number | None]]
+
+
+def is_analytic(*terms: Term) -> bool:
+    """Whether values come from quadrature, series or limits, and so to fewer digits."""
+    return any(part.op in ("int", "mean", "lim") or (part.op == "sum" and INFINITY in part.args) for term in terms for part in term.walk())
+
+
+def value_in(world: World, term: Term, digits: int, work: Work, values: Values | None = None) -> Number | None:
+    """None stands for a divergence with no sign."""
+    try:
+        value = Evaluator(world, digits, work, may_nest=digits < 18).result(term, values)
+    except NoValue:
+        return None
+    if mp.isnan(value):
+        raise Undefined
+    return value
+
+
+def differ(measure: Measure, analytic: bool, most: int) -> tuple[Number | None, Number | None] | None:
+    """The two values if they really differ: rounding shrinks as precision rises, and a true difference stays."""
+    try:
+        return _differ(measure, *((20, 30) if analytic else (min(50, most - 14), min(200, most - 4))))
+    except Nested:
+        return _differ(measure, NESTED_DIGITS - 1, NESTED_DIGITS + 4)
+
+
+def _differ(measure: Measure, coarse: int, fine: int) -> tuple[Number | None, Number | None] | None:
+    gaps = []
+    for digits in (coarse, fine):
+        left, right = measure(digits)
+        if left is None or right is None or mp.isinf(left) or mp.isinf(right):
+            if left == right:
+                return None
+            if not (left is not None and mp.isfinite(left)) and not (right is not None and mp.isfinite(right)):
+                raise Unsure("both sides diverge")
+            return left, right
+        with mp.workdps(digits + 10):
+            gaps.append(left - right)
+            if abs(gaps[-1]) <= max(abs(left), abs(right)) * mpf(10) ** (3 - coarse):
+                return None
+    if abs(gaps[1]) <= abs(gaps[0]) * mpf(10) ** ((coarse - fine) // 2):
+        return None
+    if abs(gaps[1] - gaps[0]) > abs(gaps[1]) / 100 and (fine < 100 or abs(gaps[1]) < abs(gaps[0])):
+        raise Unsure("the values do not settle as precision rises")
+    return left, right
+
+
+def comparison(left: Term, sign: str, right: Term) -> Trial:
+    analytic = is_analytic(left, right)
+
+    def trial(world: World, work: Work) -> Failure | None:
+        seen = []
+
+        def measure(digits: int) -> tuple[Number | None, Number | None]:
+            seen.append((value_in(world, left, digits, work), value_in(world, right, digits, work)))
+            return seen[-1]
+
+        found = differ(measure, analytic, world.digits)
+        if found is None:
+            return None if sign in ("=", "<=", ">=") else Failure(seen[-1])
+        if sign in ("=", "!="):
+            return Failure(found) if sign == "=" else None
+        if found[0] is None or found[1] is None:
+            raise Undefined
+        return None if (found[0] < found[1]) == (sign[0] == "<") else Failure(found)
+
+    return trial
+
+
+def constant_in(left: Term, right: Term, variables: tuple[str, ...], ratio: bool) -> Trial:
+    """That the ratio of the sides, or their difference, stays the same as the variables move."""
+    relative, analytic = left / right if ratio else left - right, is_analytic(left, right)
+
+    def trial(world: World, work: Work) -> Failure | None:
+        if ratio and not (value_in(world, left, NESTED_DIGITS, work) and value_in(world, right, NESTED_DIGITS, work)):
+            raise Undefined
+        value_in(world, relative, NESTED_DIGITS, work)
+        other = world.varied(variables, 0)
+        if other is None:
+            raise Undefined
+        moved = {name: real(other.number(name)) for name in variables if name in relative.free and name in world.values}
+        listed = any(part.op == "item" and part.data in variables for part in relative.walk())
+
+        def measure(digits: int) -> tuple[Number | None, Number | None]:
+            return value_in(world, relative, digits, work), value_in(*((other, relative, digits, work) if listed else (world, relative, digits, work, moved)))
+
+        found = differ(measure, analytic, world.digits)
+        if found is None:
+            return None
+        place = ", ".join(f"{name} = {mp.nstr(value, 6)}" for name, value in moved.items())
+        return Failure(found, reason=f"the {'ratio' if ratio else 'difference'} of the sides is {_short(found[0])} here, but {_short(found[1])} at {place}")
+
+    return trial
+
+
+def _short(value: Number | None) -> str:
+    return "undefined" if value is None else str(mp.nstr(value, 6))
+
+
+def _with_remainders(term: Term, size: Term) -> Term:
+    if term.op == "remainder":
+        return size * term.args[0]
+    return term.map(lambda part: _with_remainders(part, size))
+
+
+def without_remainders(term: Term) -> Term:
+    return _with_remainders(term, ZERO)
+
+
+def asymptotic(left: Term, right: Term, variable: str, point: Term) -> Trial:
+    """That the left side, with any remainder of its own, is within the right side's remainder."""
+    small = any(part.op == "remainder" and part.data == "o" for part in right.walk())
+    left_small = all(part.data == "o" for part in left.walk() if part.op == "remainder")
+    main = [without_remainders(side) for side in (left, right)]
+    spread = [_with_remainders(side, ONE) - bare for side, bare in zip((left, right), main, strict=True)]
+
+    def trial(world: World, work: Work) -> Failure | None:
+        if is_analytic(left, right):
+            raise Unsure("the remainder of an integral is not computed")
+        target, ratios = world.evaluate(point, digits=190), []
+        with mp.workdps(200):
+            for power in (8, 16):
+                at = {variable: mp.sign(target) * 10**power if mp.isinf(target) else target + mpf(10) ** -power}
+                gap, own, allowed = (abs(value_in(world, term, 190, work, at) or 0) for term in (main[0] - main[1], *spread))
+                if not allowed:
+                    raise Unsure("a remainder is dropped") if own else Undefined
+                ratios.append((gap / allowed, own / allowed))
+        for position, (early, late) in enumerate(zip(*ratios, strict=True)):
+            must_vanish = small and not (position and left_small)
+            if late > 1e-40 and (late > early / 1.5 if must_vanish else late > early * 1.5):
+                return Failure((), reason=f"the difference over the remainder's order goes from {_short(early)} to {_short(late)} nearer the limit")
+        return None
+
+    return trial

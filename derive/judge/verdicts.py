@@ -1,0 +1,240 @@
+"""From a claim to its verdict: read it, test each reading in small worlds, then try to prove it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+
+from mpmath import mp
+
+from derive import settings
+from derive.errors import InputError
+from derive.judge import optimum, rounding, solving, trials
+from derive.judge.arithmetic import Exhausted, Nested, NoValue, Number, Undefined, Unsure, Work
+from derive.judge.claims import Claim, Follows, Maximum, Relation, Verdict
+from derive.judge.draws import SMALLEST, STYLES
+from derive.judge.proof import Prover
+from derive.judge.trials import Failure, Trial
+from derive.judge.worlds import Key, Premises, World, premises_for, running_index
+from derive.meaning.facts import Facts
+from derive.meaning.names import symbol_name
+from derive.meaning.reading import readings
+from derive.meaning.setting import Setting, setting_of
+from derive.meaning.term import LAWS, ONE, ZERO, Term, compare, sym
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, op
+
+# Once this much work is done, three worlds are enough to call a step checked.
+_AMPLE_WORK = 6_000
+_FEWEST_WORLDS = 3
+
+
+@dataclass(frozen=True)
+class _Test:
+    terms: tuple[Term, ...]
+    trial: Trial
+    proof: Callable[[Prover], bool] = lambda _: False
+    # Why a failure would not show that the step is wrong.
+    doubt: str = ""
+
+
+def judge(facts: Facts, claim: Claim, as_usual: bool = False) -> Verdict:
+    """The verdict on a claim. It is wrong only if every fair reading fails; `as_usual` takes the first alone."""
+    found: list[Verdict] = []
+    try:
+        setting = setting_of(facts)
+        for terms in islice(readings(facts, _trees(claim), isinstance(claim, Relation) and claim.sign == "approx"), 1 if as_usual else None):
+            found.append(_decide(setting, _test(setting, claim, terms)))
+            if found[-1].confirmed:
+                return found[-1]
+    except InputError as error:
+        return Verdict("undecided", error.message)
+    except RecursionError:
+        return Verdict("undecided", "the formula is nested too deeply")
+    return next((verdict for verdict in found if verdict.kind == "undecided"), found[0])
+
+
+def _trees(claim: Claim) -> list[Node]:
+    if isinstance(claim, Follows):
+        return [claim.premise, claim.conclusion]
+    if isinstance(claim, Maximum):
+        return [claim.function, *claim.point]
+    return [claim.left, claim.right, *([claim.limit.args[2]] if claim.limit else [])]
+
+
+def _test(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> _Test:
+    if isinstance(claim, Maximum):
+        return _Test((*terms, *map(sym, claim.variables)), optimum.is_greatest(terms[0], claim.variables, terms[1:]))
+    if isinstance(claim, Follows):
+        variables = [claim.unknown] if claim.unknown else solving.unknowns(*terms)
+        return _Test(terms, solving.follows(terms[0], terms[1], claim.both_ways, variables), lambda prover: prover.follows(*terms))
+    left, right = terms[:2]
+    if left.has("remainder") or right.has("remainder"):
+        return _with_remainder(claim, terms)
+    if left.has("antiderivative") or right.has("antiderivative"):
+        return _by_derivatives(left, right)
+    if claim.sign == "propto" or claim.up_to_constant:
+        ratio = claim.sign == "propto"
+        if not claim.variables:
+            raise InputError("say which variable the constant is free of")
+        moving = (*terms, *map(sym, claim.variables))
+        return _Test(moving, trials.constant_in(left, right, claim.variables, ratio), lambda prover: prover.constant(left, right, claim.variables, ratio))
+    approximate = claim.sign == "approx"
+    sign = "=" if approximate else claim.sign
+    if sign not in ("=", "!=", "<", "<=", ">", ">="):
+        raise InputError(f"`{plain(op(sign))}` is not a relation that can be tested")
+    rounded = rounding.rounded_values(left, right, approximate) if sign == "=" else set()
+    trial = rounding.to_digits_written(left, right, rounded, approximate) if rounded else trials.comparison(left, sign, right)
+    vague = approximate and not (rounded and (rounding.is_numeral(right) or not right.free))
+    doubt = "an approximation with no stated accuracy; a remainder such as O(1/n) would settle it" if vague else ""
+    return _Test(terms, trial, lambda prover: prover.relation(left, sign, right), doubt)
+
+
+def _with_remainder(claim: Relation, terms: tuple[Term, ...]) -> _Test:
+    variable = symbol_name(claim.limit.args[0]) if claim.limit else None
+    if variable is None or claim.sign not in ("=", "approx"):
+        raise InputError("say what tends to what, as in `as n → ∞`")
+    left, right = terms[:2] if terms[1].has("remainder") or not terms[0].has("remainder") else (terms[1], terms[0])
+    doubt = "a remainder is dropped" if left is not terms[0] else ""
+    return _Test(terms, trials.asymptotic(left, right, variable, terms[2]), doubt=doubt)
+
+
+def _by_derivatives(left: Term, right: Term) -> _Test:
+    """Antiderivatives agree if their derivatives do."""
+    variable = next(part.data for side in (left, right) for part in side.walk() if part.op == "antiderivative")
+
+    def slope(term: Term) -> Term:
+        if term.op == "antiderivative" and term.data == variable:
+            return term.args[0]
+        if not term.has("antiderivative"):
+            return Term("diff", (term, sym(variable), ONE), variable)
+        constant = [part for part in term.args if variable not in part.free]
+        if term.op == "add" or (term.op == "mul" and len(constant) == len(term.args) - 1):
+            return term.map(lambda part: part if term.op == "mul" and part in constant else slope(part))
+        raise InputError("this use of an indefinite integral is not read")
+
+    slopes = slope(left), slope(right)
+    return _Test(slopes, trials.comparison(slopes[0], "=", slopes[1]), lambda prover: prover.relation(slopes[0], "=", slopes[1]))
+
+
+def implied_integers(terms: tuple[Term, ...]) -> dict[str, int]:
+    """Symbols that count something, with their least values: ends of sums, indices, and arguments of factorials."""
+    least: dict[str, int] = {}
+    free = frozenset().union(*(term.free for term in terms))
+    for part in (part for term in terms for part in term.walk()):
+        ends = part.args[1:] if part.op in ("sum", "prod", "order") else part.args if part.op == "item" else ()
+        counts = part.args[-1:] if part.op == "fn" and part.data in ("factorial", "binomial") else ()
+        for counter in (*ends, *counts):
+            if not any(piece.op in ("fn", "pow", "item", "mean") for piece in counter.walk()):
+                for name in counter.free & free:
+                    least[name] = max(least.get(name, 0), int(counter in ends))
+    return least
+
+
+def premises_of(setting: Setting, terms: tuple[Term, ...]) -> Premises:
+    least = implied_integers((*terms, *setting.conditions))
+    stated = {name for condition in setting.conditions for name in condition.free}
+    extra = [compare(ONE if low else ZERO, "<=", sym(name)) for name, low in sorted(least.items()) if name not in stated - setting.facts.sizes.keys()]
+    for term in terms:
+        for part in term.walk():
+            if part.op == "item" and part.data in setting.sizes and part.args[0].op == "sym" and part.args[0].data in term.free:
+                extra.append(compare(part.args[0], "<=", setting.sizes[part.data]))
+    return premises_for(setting, terms, extra, frozenset(least))
+
+
+def satisfiable(facts: Facts, condition: Node) -> bool:
+    """Whether some world meets a condition among the facts, together with all that bears on it."""
+    setting = setting_of(facts)
+    term = setting.read(condition)
+    premises = premises_of(setting, (term,))
+    with suppress(Undefined, Unsure, NoValue):
+        return any(world.evaluate(term) for world in _worlds(premises, fixed=False) if not running_index(term)) or bool(running_index(term))
+    return False
+
+
+def _worlds(premises: Premises, fixed: bool) -> Iterator[World]:
+    for seed in range(1 if fixed else 3):
+        for style in STYLES[: 1 if fixed else None]:
+            if world := premises.world(style, seed):
+                yield world
+            elif style is STYLES[4] and not any(premises.world(earlier) for earlier in STYLES[:4]):
+                return
+
+
+def _decide(setting: Setting, test: _Test) -> Verdict:
+    premises = premises_of(setting, test.terms)
+    names = frozenset().union(*(term.free for term in test.terms)) - setting.facts.data.keys()
+    opaque = sorted({part.data for term in test.terms for part in term.walk() if part.op == "apply"})
+    abstract = LAWS in names and len(setting.densities) < len(setting.facts.variables)
+    fixed = not (names - {LAWS} or opaque or abstract or (LAWS in names and setting.parameters - setting.facts.variables.keys()))
+    prover = Prover(setting, premises.conditions, premises.integers)
+    assumptions = _assumptions(setting, premises)
+    work, held, unsure = Work(settings.STEP_WORK), 0, ""
+    for tried, world in enumerate(_worlds(premises, fixed)):
+        if held >= len(STYLES) or (held >= _FEWEST_WORLDS and (work.done > _AMPLE_WORK or tried >= len(STYLES))):
+            break
+        try:
+            failure = test.trial(world, work)
+        except Exhausted as error:
+            unsure = str(error)
+            break
+        except (Undefined, Unsure, NoValue, Nested) as error:
+            unsure = str(error) or unsure
+            continue
+        if failure:
+            undefined = [name for name in opaque if name not in setting.facts.functions]
+            doubt = test.doubt or (f"`{undefined[0]}` is not defined; its formula would settle it" if undefined else "")
+            if doubt or (test.proof(prover) and not failure.at and all(v is not None and mp.isfinite(v) for v in failure.values)):
+                return Verdict("undecided", doubt or "exact algebra and the numbers disagree", assumptions=assumptions)
+            return replace(_refutation(test, premises, world, failure, work), assumptions=assumptions)
+        held += 1
+        if held == 1 and test.proof(prover):
+            return Verdict("proved", assumptions=assumptions)
+    if held >= (1 if fixed else _FEWEST_WORLDS - (work.done > _AMPLE_WORK * 10)):
+        return Verdict("checked", assumptions=assumptions)
+    return Verdict("undecided", unsure or "no values were found at which all that is stated holds and both sides are real")
+
+
+def _assumptions(setting: Setting, premises: Premises) -> tuple[str, ...]:
+    used = set(premises.conditions)
+    return tuple(plain(node) for node in setting.facts.conditions if used & {setting.read(node), *setting.read(node).args})
+
+
+def _refutation(test: _Test, premises: Premises, world: World, failure: Failure, work: Work) -> Verdict:
+    """The verdict, with the tidiest world in which the claim fails."""
+    work = Work(min(work.done * 6 + 3_000, settings.STEP_WORK))
+    for tidy in (premises.world(style, seed) for style in SMALLEST for seed in range(4)):
+        with suppress(Undefined, Unsure, NoValue, Nested):
+            if tidy and (found := test.trial(tidy, work)):
+                world, failure = tidy, found
+                break
+    names = frozenset().union(*(term.free for term in test.terms))
+    names |= {name for condition in premises.conditions if not running_index(condition) for name in condition.free & world.setting.parameters}
+    witness = {_label(key): shown(value) for key, value in {**world.values, **failure.at}.items() if _is_shown(key, names, world)}
+    return Verdict("wrong", failure.reason or "the two sides differ", dict(sorted(witness.items())), tuple(map(shown, failure.values)))
+
+
+def _is_shown(key: Key, names: frozenset[str], world: World) -> bool:
+    if isinstance(key, tuple):
+        return key[0] in names
+    if "@" in key:
+        return LAWS in names
+    return key in names and not any(isinstance(other, tuple) and other[0] == key for other in world.values) or (LAWS in names and key in world.setting.parameters)
+
+
+def _label(key: Key) -> str:
+    return f"{key[0]}_{','.join(map(str, key[1]))}" if isinstance(key, tuple) else key
+
+
+def shown(value: Fraction | Number | None, digits: int = 8) -> str:
+    """A value as a short fraction if it is one, and otherwise as a decimal."""
+    if value is None:
+        return "no value"
+    if isinstance(value, Fraction):
+        return str(value) if value.denominator < 1000 else mp.nstr(mp.mpf(value.numerator) / value.denominator, digits)
+    if mp.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    with mp.workdps(30):
+        near = Fraction(mp.nstr(value, 25)).limit_denominator(100) if abs(mp.mag(value)) < 30 or not value else None
+        return str(near) if near is not None and abs(value * near.denominator - near.numerator) <= abs(value) * 1e-14 else str(mp.nstr(value, digits))

@@ -1,0 +1,282 @@
+"""Small concrete worlds in which every fact in force is true."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+
+from mpmath import mp
+
+from derive.judge import constraints
+from derive.judge.arithmetic import NoValue, Number, Undefined, Unsure, Values, Work, real, whole
+from derive.judge.draws import Style
+from derive.judge.evaluate import NESTED_DIGITS, Evaluator
+from derive.meaning.setting import Setting
+from derive.meaning.statements import INDEX_LETTERS
+from derive.meaning.term import LAWS, Term, compare, number, sym
+
+Key = str | tuple[str, tuple[int, ...]]
+_ATTEMPTS = 25
+_OUTCOMES = 5
+
+
+class Premises:
+    """The conditions that bear on some names, directly or through one another."""
+
+    def __init__(self, setting: Setting, conditions: tuple[Term, ...], integers: frozenset[str]) -> None:
+        self.setting, self.conditions = setting, conditions
+        discrete = {name for name, density in setting.densities.items() if density.discrete}
+        self.integers = integers | setting.facts.integers | discrete | INDEX_LETTERS - {"k", "l"} - setting.facts.symbols
+        self.equations = [c for c in conditions if c.op == "cmp" and c.data == "=" and not running_index(c)]
+        self._worlds: dict[tuple[Style, int], World | None] = {}
+
+    def world(self, style: Style, seed: int = 0) -> World | None:
+        if (style, seed) not in self._worlds:
+            attempts = (World(self, style, f"{style.sizes}{style.counts}{seed}/{k}") for k in range(8 if self.equations else _ATTEMPTS))
+            self._worlds[style, seed] = next((world for world in attempts if world.settle()), None)
+        return self._worlds[style, seed]
+
+
+def running_index(condition: Term) -> str | None:
+    """The free index that makes a condition one on every item of a list."""
+    scripts = (index for part in condition.walk() if part.op == "item" for index in part.args)
+    return next((name for index in scripts for name in index.free & condition.free & INDEX_LETTERS), None)
+
+
+def premises_for(setting: Setting, terms: Sequence[Term], extra: Sequence[Term] = (), integers: frozenset[str] = frozenset()) -> Premises:
+    names = {name for term in terms for name in _reach(setting, term)}
+    pending, chosen = [*setting.conditions, *extra], set()
+    while linked := [c for c in pending if c not in chosen and _reach(setting, c) & names - INDEX_LETTERS | (c.free & names if not running_index(c) else set())]:
+        chosen.update(linked)
+        names.update(*(_reach(setting, condition) for condition in linked))
+    return _premises(setting, tuple(dict.fromkeys(c for c in pending if c in chosen)), integers)
+
+
+@lru_cache(maxsize=256)
+def _premises(setting: Setting, conditions: tuple[Term, ...], integers: frozenset[str]) -> Premises:
+    return Premises(setting, conditions, integers)
+
+
+def _reach(setting: Setting, term: Term) -> set[str]:
+    """The names on which a term's value depends."""
+    names = set(term.free)
+    if LAWS in names or names & setting.facts.variables.keys():
+        names |= setting.parameters | {LAWS}
+    return names.union(*(setting.sizes[name].free for name in names if name in setting.sizes))
+
+
+class World:
+    def __init__(self, premises: Premises, style: Style, seed: str) -> None:
+        self.premises, self.setting, self.style, self.seed = premises, premises.setting, style, seed
+        self.values: dict[Key, Fraction | Number] = {}
+        # The digits to which its equations were solved, and the keys read since `touched` was last cleared.
+        self.digits = 10**6
+        self.touched: dict[Key, None] = {}
+        self._drawing: set[Key] = set()
+
+    def evaluate(self, term: Term, values: Values | None = None, digits: int = NESTED_DIGITS) -> Number:
+        return Evaluator(self, digits, Work(400_000)).result(term, values)
+
+    def settle(self) -> bool:
+        """Draws whatever the conditions mention. Whether all of them then hold."""
+        general = [condition for condition in self.premises.conditions if not running_index(condition)]
+        try:
+            for condition in general:
+                for name in sorted(condition.free - {LAWS} - {part.data for part in condition.walk() if part.op == "item"}):
+                    self.number(name)
+            return constraints.solve(self, self.premises.equations) and self.admits({})
+        except (Undefined, Unsure, NoValue):
+            return False
+
+    def admits(self, values: Values, closed: bool = False, ignoring: frozenset[str] = frozenset()) -> bool:
+        """Whether the conditions hold with some symbols moved. `closed` lets an inequality be an equality."""
+        for condition in self.instances(ignoring):
+            if condition in self.premises.equations and not values or values and not condition.free & values.keys():
+                continue
+            if closed and condition.op == "cmp" and condition.data == "<":
+                condition = compare(condition.args[0], "<=", condition.args[1])
+            try:
+                if not self.evaluate(condition, values, NESTED_DIGITS if condition.has("int", "mean") else max(mp.dps - 10, 13)):
+                    return False
+            except Undefined:
+                return False
+        return True
+
+    def instances(self, ignoring: frozenset[str] = frozenset()) -> Iterator[Term]:
+        """Each condition; one on a list, once for every item so far."""
+        items = [key for key in self.values if isinstance(key, tuple) and key[0] not in self.setting.facts.data]
+        for condition in self.premises.conditions:
+            if not running_index(condition) and not condition.free & ignoring:
+                yield condition
+            for name, indices in items:
+                yield from _for_item(condition, name, indices)
+            for name, data in self.setting.facts.data.items():
+                for place in _extremes(data) if name in condition.free else ():
+                    yield from _for_item(condition, name, (place,))
+
+    def number(self, name: str) -> Fraction | Number:
+        self.touched[name] = None
+        if name not in self.values:
+            about = [c for c in self.instances() if name in c.free and not any(p.op == "item" and p.data == name for p in c.walk())]
+            self._draw(name, name, sym(name), about)
+        return self.values[name]
+
+    def item(self, name: str, indices: tuple[int, ...]) -> Fraction | Number:
+        if (data := self.setting.facts.data.get(name)) is not None:
+            if len(indices) > 1 or not 1 <= indices[0] <= len(data):
+                raise Undefined
+            return data[indices[0] - 1]
+        key = (name, indices)
+        self.touched[key] = None
+        if key not in self.values:
+            about = [instance for condition in self.premises.conditions for instance in _for_item(condition, name, indices)]
+            self._draw(key, name, Term("item", tuple(map(number, indices)), name), about)
+        return self.values[key]
+
+    def _draw(self, key: Key, name: str, subject: Term, about: list[Term]) -> None:
+        if key in self._drawing:
+            raise Undefined
+        self._drawing.add(key)
+        try:
+            if law := self.setting.densities.get(name):
+                sign = "<=" if law.discrete else "<"
+                about = [compare(law.lower, sign, subject), compare(subject, sign, law.upper), *about]
+                for parameter in sorted(law.lower.free | law.upper.free):
+                    self.number(parameter)
+            ready = [c for c in about if c not in self.premises.equations and self._is_drawn(c, name)]
+            self.values[key] = self._candidate(key, name, subject, ready)
+        finally:
+            self._drawing.discard(key)
+
+    def _is_drawn(self, condition: Term, name: str) -> bool:
+        lists = {part.data for part in condition.walk() if part.op == "item"}
+        if condition.has("mean", "sum", "prod", "order", "int"):
+            return False
+        return all(other in self.values or other in lists for other in condition.free - {name})
+
+    def _candidate(self, key: Key, name: str, subject: Term, conditions: list[Term]) -> Fraction:
+        is_whole, random = name in self.premises.integers, Random(f"{self.seed}:{key}")
+        lower, upper, others = self._bounds(subject, conditions, is_whole)
+        if lower is not None and upper is not None and lower > upper:
+            raise Undefined
+        for attempt in range(_ATTEMPTS):
+            if is_whole:
+                value = Fraction(self.style.integer(random, *(None if end is None else int(end) for end in (lower, upper)), attempt))  # type: ignore[call-arg,arg-type]
+            else:
+                value = self.style.real(random, lower, upper, attempt)
+            self.values[key] = value
+            if all(self._holds(condition) for condition in others):
+                return value
+        del self.values[key]
+        raise Undefined
+
+    def _holds(self, condition: Term) -> bool:
+        try:
+            return bool(self.evaluate(condition))
+        except Undefined:
+            return False
+
+    def _bounds(self, subject: Term, conditions: list[Term], is_whole: bool) -> tuple[Fraction | None, Fraction | None, list[Term]]:
+        ends: tuple[list[Fraction], list[Fraction]] = ([], [])
+        others = []
+        for condition in conditions:
+            ordered = condition.op == "cmp" and condition.data in ("<", "<=") and subject in condition.args
+            is_upper = ordered and condition.args[0] == subject
+            if not ordered or subject in condition.args[is_upper].walk():
+                others.append(condition)
+                continue
+            try:
+                found = self.evaluate(condition.args[is_upper])
+            except Undefined:
+                continue
+            if not mp.isinf(found):
+                end = Fraction(mp.nstr(found, 20)).limit_denominator(10**12) if mp.mag(found) < 3000 else Fraction(0)
+                if is_whole:
+                    inward = math.floor(end) if is_upper else math.ceil(end)
+                    end = Fraction(inward + (inward == end and condition.data == "<") * (-1 if is_upper else 1))
+                ends[is_upper].append(end)
+        return max(ends[0], default=None), min(ends[1], default=None), others
+
+    def varied(self, names: Sequence[str], salt: int) -> World | None:
+        """The same world with some symbols or lists drawn afresh."""
+        for attempt in range(6):
+            other = World(self.premises, self.style, f"{self.seed}~{salt}.{attempt}")
+            other.values = {key: value for key, value in self.values.items() if (key[0] if isinstance(key, tuple) else key) not in names}
+            other.digits = self.digits
+            try:
+                if any(other.number(name) != self.values.get(name) for name in names) and other.admits({n: real(other.number(n)) for n in names}):
+                    return other
+            except Undefined:
+                continue
+        return None
+
+    def _free(self, key: str, low: int, high: int) -> Fraction | Number:
+        """A number of the world's own making, such as a value that an abstract variable can take."""
+        self.touched[key] = None
+        if key not in self.values:
+            random = Random(f"{self.seed}:{key}")
+            self.values[key] = Fraction(random.randint(low, high)) if self.style.tidy else Fraction(random.randint(low * 53, high * 53), 53)
+        return self.values[key]
+
+    def block(self, name: str) -> str:
+        """The first of the abstract variables that may depend on this one."""
+        facts = self.setting.facts
+        abstract = [v for v in facts.variables.values() if v.law is None and (v.size is None) == (facts.variables[name].size is None)]
+        linked = {name}
+        while more := {v.name for v in abstract for other in linked if not any({v.name, other} <= group for group in facts.independent)} - linked:
+            linked |= more
+        return min(linked)
+
+    def outcomes(self, block: str) -> list[Number]:
+        """The chances of the outcomes of a finite space, on which a block of abstract variables lives."""
+        members = [name for name, variable in self.setting.facts.variables.items() if variable.law is None and self.block(name) == block]
+        events = sum(self.setting.facts.functions.get(name) == "event" for name in members)
+        count = 2**events * (1 if events == len(members) else 3) if events else _OUTCOMES + 2 * (len(members) > 2)
+        roots = [real(self._free(f"{block}%{k}", 1, 1 if self.style.tidy and not events else 3)) for k in range(count)]
+        total = mp.fsum(roots, squared=True)
+        return [root * root / total for root in roots]
+
+    def outcome(self, name: str, place: int) -> Fraction | Number:
+        events = [n for n, kind in self.setting.facts.functions.items() if kind == "event" and n in self.setting.facts.variables and self.block(n) == self.block(name)]
+        if name in events:
+            return Fraction(place >> events.index(name) & 1)
+        about = [c for c in self.premises.conditions if c.free == {name} and c.op == "cmp" and not c.has("item")]
+        if not about:
+            return self._free(f"{name}@{place}", -3 if self.style.negative else 1, 5)
+        if f"{name}@{place}" not in self.values:
+            lower, upper, _ = self._bounds(sym(name), about, False)
+            self.values[f"{name}@{place}"] = self.style.real(Random(f"{self.seed}:{name}@{place}"), lower, upper, 0)
+        self.touched[f"{name}@{place}"] = None
+        return self.values[f"{name}@{place}"]
+
+    def function(self, name: str, arguments: list[Number]) -> Number:
+        """A smooth positive function; or a density in its first argument, a mixture of two normal ones."""
+        a, b, c = (real(self._free(f"{name}#{k}", 1, 2)) for k in range(3))
+        x, *others = arguments
+        shift = mp.fsum(other / (k + 1 + a) for k, other in enumerate(others))
+        if self.setting.facts.functions.get(name) != "density":
+            return b + (x / a + shift - c) ** 2 / 3 + mp.cos(x / c + shift) / 2
+        spread = mp.sqrt(1 + shift**2 / 4)
+        return (mp.npdf(x, shift, spread) + b * mp.npdf(x, c - shift / 2, a)) / (1 + b)
+
+    def count(self, name: str) -> int:
+        return whole(self.evaluate(self.setting.sizes[name]))
+
+
+@lru_cache(maxsize=16)
+def _extremes(data: tuple[Fraction, ...]) -> set[int]:
+    return {data.index(min(data)) + 1, data.index(max(data)) + 1}
+
+
+def _for_item(condition: Term, name: str, indices: tuple[int, ...]) -> list[Term]:
+    """What a condition on x_i, or on x itself, says of one item."""
+    if name not in condition.free:
+        return []
+    if index := running_index(condition):
+        return [condition.put(index, number(indices[0]))] if len(indices) == 1 else []
+    if any(part.op == "item" and part.data == name for part in condition.walk()):
+        return []
+    return [condition.put(name, Term("item", tuple(map(number, indices)), name))]

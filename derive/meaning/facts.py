@@ -1,0 +1,110 @@
+"""The facts in force at a step, as they were written."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+from derive.meaning.names import name_tree, symbols_in
+from derive.notation.tree import EMPTY, Node, substitute
+
+
+@dataclass(frozen=True)
+class Law:
+    """A density or mass function in the letter `point`, on lower..upper."""
+
+    point: str
+    density: Node
+    lower: Node
+    upper: Node
+    discrete: bool = False
+    closed: tuple[bool, bool] = (False, False)
+    label: Node = EMPTY
+    family: str = ""
+
+    def at(self, point: Node) -> Node:
+        return substitute(self.density, {name_tree(self.point): point})
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        return frozenset(found for part in (self.density, self.lower, self.upper) for found in symbols_in(part)) - {self.point}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Counts that are jointly multinomial, or shares that are jointly Dirichlet (and have no `trials`)."""
+
+    names: tuple[str, ...]
+    trials: Node | None
+    weights: tuple[Node, ...]
+    label: Node
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A random variable, or with a `size` an iid sample. With no law, it may have any."""
+
+    name: str
+    law: Law | None = None
+    size: Node | None = None
+    cells: Cells | None = None
+
+
+@dataclass(frozen=True)
+class Definition:
+    parameters: tuple[str, ...]
+    body: Node
+
+
+def definition_key(head: str, arity: int = 0, indexed: bool = False) -> str:
+    return f"{head}{'_' if indexed else ''}/{arity}"
+
+
+@dataclass(frozen=True, eq=False)
+class Facts:
+    conditions: tuple[Node, ...] = ()
+    integers: frozenset[str] = frozenset()
+    definitions: Mapping[str, Definition] = field(default_factory=dict)
+    variables: Mapping[str, Variable] = field(default_factory=dict)
+    # Lists such as x_1..x_n: their lengths, and their values where those are known.
+    sizes: Mapping[str, Node] = field(default_factory=dict)
+    data: Mapping[str, tuple[Fraction, ...]] = field(default_factory=dict)
+    # Functions of which only the kind is known: "density" or "smooth".
+    functions: Mapping[str, str] = field(default_factory=dict)
+    # Names known to be numbers, so that a bracket after one multiplies.
+    symbols: frozenset[str] = frozenset()
+    # Sets of abstract variables, each set mutually independent.
+    independent: tuple[frozenset[str], ...] = ()
+    exact_decimals: bool = False
+
+    def assuming(self, *conditions: Node) -> Facts:
+        return replace(self, conditions=tuple(dict.fromkeys((*self.conditions, *conditions))))
+
+    def with_integers(self, *names: str) -> Facts:
+        return replace(self, integers=self.integers | set(names))
+
+    def with_symbols(self, *names: str) -> Facts:
+        return replace(self, symbols=self.symbols | set(names))
+
+    def defining(self, key: str, definition: Definition) -> Facts:
+        return replace(self, definitions={**self.definitions, key: definition})
+
+    def with_variable(self, variable: Variable) -> Facts:
+        sizes = self.sizes if variable.size is None else {**self.sizes, variable.name: variable.size}
+        return replace(self, variables={**self.variables, variable.name: variable}, sizes=sizes)
+
+    def with_list(self, name: str, size: Node) -> Facts:
+        return replace(self, sizes={**self.sizes, name: size})
+
+    def with_data(self, name: str, values: tuple[Fraction, ...]) -> Facts:
+        return replace(self, data={**self.data, name: values})
+
+    def with_function(self, name: str, kind: str = "smooth") -> Facts:
+        return replace(self, functions={**self.functions, name: kind})
+
+    def parents(self, name: str) -> frozenset[str]:
+        """The random variables among the parameters of a variable's law."""
+        law = self.variables[name].law
+        return (law.mentions if law else frozenset()) & (self.variables.keys() - {name})

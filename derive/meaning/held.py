@@ -1,0 +1,63 @@
+"""SymPy expressions that stay as they are put, for lines of working."""
+
+from typing import Any, TypeAlias
+
+import sympy
+
+Expr: TypeAlias = Any
+
+
+class Mean(sympy.Function):
+    """Mean(T, *given): an expectation."""
+
+    nargs = None
+
+
+class Variance(sympy.Function):
+    """Variance(T, *given)"""
+
+
+class Held(sympy.Function):
+    """A value just put in, which must not cancel against its neighbours before the next line."""
+
+
+class Bracket(sympy.Function):
+    """Bracket(F, x, a, b): an antiderivative between its limits."""
+
+
+class Ranked(sympy.Function):
+    """Ranked(g(x_i), i, n, k): the k-th smallest of n values."""
+
+
+class Slope(sympy.Function):
+    """Slope(f, x, order): a derivative that is not taken yet."""
+
+
+def symbol(name: str) -> Expr:
+    """Every symbol is merely real. `Signs` holds all else that is known of it."""
+    return sympy.Symbol(name, real=True)
+
+
+def item(name: str, *indices: Expr) -> Expr:
+    return sympy.Function(f"{name}_", real=True)(*indices)
+
+
+def item_name(expression: Expr) -> str | None:
+    """The list that an expression is an item of."""
+    if isinstance(expression, sympy.core.function.AppliedUndef) and expression.name.endswith("_"):
+        return str(expression.name[:-1])
+    return None
+
+
+def items_in(expression: Expr) -> set[Expr]:
+    return {found for found in expression.atoms(sympy.core.function.AppliedUndef) if item_name(found)}
+
+
+def release(expression: Expr) -> Expr:
+    return expression.replace(Held, lambda value: value) if expression.has(Held) else expression
+
+
+def rebuilt(expression: Expr, arguments: list[Expr]) -> Expr:
+    """The expression on new arguments; itself if they are the old ones, since building is what costs."""
+    same = all(new is old for new, old in zip(arguments, expression.args, strict=True))
+    return expression if same else expression.func(*arguments)

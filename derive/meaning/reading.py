@@ -1,0 +1,233 @@
+"""From written trees to their fair readings, under the facts in force. The first reading is the usual one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+
+from derive import settings
+from derive.errors import Unread
+from derive.meaning import operators, products
+from derive.meaning.facts import Definition, Facts, definition_key
+from derive.meaning.names import is_marked, name_tree, symbol_name
+from derive.meaning.statements import INDEX_LETTERS, membership
+from derive.meaning.survey import Survey
+from derive.meaning.term import HALF, LAWS, ONE, Term, call, combined, compare, number, sym
+from derive.notation.terminal import plain
+from derive.notation.tree import EMPTY, Node, bare, members, name
+
+_BRACKET_FUNCTIONS = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
+
+
+def read(facts: Facts, node: Node) -> Term:
+    return Reader(facts, Survey(facts, [node]), {}).term(node)
+
+
+def readings(facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> Iterator[tuple[Term, ...]]:
+    """Each way to read all the trees together. The same ambiguity is settled the same way in each of them.
+
+    `rounded` says that decimals may be rounded even where the facts take them as exact, as after ≈.
+    """
+    survey = Survey(facts, nodes, rounded)
+    pending: list[dict[object, int]] = [{}]
+    seen: set[tuple[Term, ...]] = set()
+    for attempt, choices in enumerate(pending):
+        if attempt >= settings.MAX_READINGS:
+            raise Unread("it can be read in too many ways; brackets would settle it")
+        reader = Reader(facts, survey, choices)
+        try:
+            terms = tuple(reader.term(node) for node in nodes)
+        except Unread:
+            if not attempt:
+                raise
+            continue
+        settled = dict(choices)
+        for key, count in reader.open_choices.items():
+            pending += [{**settled, key: option} for option in range(1, count)]
+            settled[key] = 0
+        if terms not in seen:
+            seen.add(terms)
+            yield terms
+
+
+class Reader:
+    def __init__(self, facts: Facts, survey: Survey, choices: Mapping[object, int]) -> None:
+        self.facts, self.survey, self.choices = facts, survey, choices
+        self.open_choices: dict[object, int] = {}
+        self.scope: dict[str, Term] = {}
+        self.expanding: list[Definition] = []
+
+    def choose(self, key: object, count: int) -> int:
+        if count > 1 and key not in self.choices:
+            self.open_choices[key] = count
+        return self.choices.get(key, 0)
+
+    @contextmanager
+    def scoped(self, values: Mapping[str, Term]) -> Iterator[None]:
+        outer, self.scope = self.scope, {**self.scope, **values}
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    @contextmanager
+    def binding(self, variable: str, index: bool = False) -> Iterator[str]:
+        """Bind a variable, under another name if an argument in scope, or an outer index, uses this one."""
+        bound = variable
+        while any(bound in value.free for key, value in self.scope.items() if index or key != variable):
+            bound += "'"
+        with self.scoped({variable: sym(bound)}):
+            yield bound
+
+    def term(self, node: Node) -> Term:
+        parts = node.args
+        match node.kind:
+            case "num":
+                return self.numeral(node.text, 0)
+            case "percent" if parts[0].kind == "num":
+                return self.numeral(parts[0].text, 2)
+            case "name" | "accent" | "sub" | "prime":
+                return self.symbol(node)
+            case "add":
+                return products.read_sum(self, parts)
+            case "neg":
+                return -self.term(parts[0])
+            case "product":
+                return products.read_product(self, parts)
+            case "frac":
+                return operators.derivative(self, node, ()) or self.term(parts[0]) / self.term(parts[1])
+            case "binom":
+                return call("binomial", *map(self.term, parts))
+            case "root":
+                return self.term(parts[0]) ** (HALF if parts[1] == EMPTY else ONE / self.term(parts[1]))
+            case "factorial":
+                return call("factorial", self.term(parts[0]))
+            case "pow":
+                return self.power(node)
+            case "group" if node.text in _BRACKET_FUNCTIONS:
+                return call(_BRACKET_FUNCTIONS[node.text], self.term(parts[0]))
+            case "group" if node.text in ("()", "[]", "{}"):
+                return self.term(parts[0])
+            case "int":
+                return operators.integral(self, node)
+            case "cases":
+                return Term("cases", tuple(ONE if part == EMPTY else self.term(part) for part in parts))
+            case "rel":
+                return self.comparison(node)
+            case "logic":
+                events = [self.term(part) for part in node.operands]
+                negated = [Term("not", (e,)) if s == "minus" else e for s, e in zip(("", *node.signs), events, strict=True)]
+                return Term("or" if node.signs[0] == "or" else "and", tuple(negated))
+            case "not":
+                return Term("not", (self.term(parts[0]),))
+        raise Unread(f"`{plain(node)}` is not read as a number", node.start, node.end)
+
+    def numeral(self, text: str, shift: int) -> Term:
+        digits, _, exponent = text.partition("e")
+        value = Fraction(text) / 10**shift
+        if ("." not in digits and not shift) or (self.facts.exact_decimals and not self.survey.rounded):
+            return number(value)
+        return Term("decimal", (), (value, Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]) - shift)))
+
+    def comparison(self, node: Node) -> Term:
+        if node.signs == ("in",):
+            conditions = [self.term(condition) for condition in membership(node.args[0], node.args[2])[0]]
+            return combined("and", conditions or [ONE])
+        if not set(node.signs) <= {"=", "!=", "<", "<=", ">", ">="}:
+            raise Unread(f"`{plain(node)}` is not read as a comparison", node.start, node.end)
+        sides = [self.term(side) for side in node.operands]
+        return combined("and", [compare(a, sign, b) for a, sign, b in zip(sides, node.signs, sides[1:], strict=False)])
+
+    def power(self, node: Node) -> Term:
+        base, exponent = node.args
+        if evaluated := operators.evaluation_bracket(self, node):
+            return evaluated
+        if base.is_("name", "e") and "e" not in self.scope and (self.facts.exact_decimals or not self.is_known("e")):
+            return call("exp", self.term(exponent))
+        if is_marked(node) and symbol_name(node) and (exponent.kind == "op" or not self.choose(node, 2)):
+            return self.symbol(node)
+        if exponent.is_("name", "T", "top") and not self.is_known(exponent.text):
+            raise Unread("vectors and matrices are not read", node.start, node.end)
+        if exponent.is_("name", "c", "C") and base.text in self.survey.events:
+            return Term("not", (self.term(base),))
+        return self.term(base) ** self.term(exponent)
+
+    def is_known(self, symbol: str) -> bool:
+        """Whether the document has made this name a number of its own."""
+        return symbol in self.scope or symbol in self.facts.symbols or definition_key(symbol) in self.facts.definitions
+
+    def symbol(self, node: Node) -> Term:
+        if evaluated := operators.evaluation_bracket(self, node):
+            return evaluated
+        found = symbol_name(node)
+        if found is None or "bold(" in found:
+            raise Unread(f"`{plain(node)}` is not read as a number", node.start, node.end)
+        if found in self.scope:
+            return self.scope[found]
+        if definition := self.facts.definitions.get(definition_key(found)):
+            return self.expand(definition, ())
+        if node.kind == "accent" and node.text == "bar" and node.args[0].text in self.survey.events:
+            return Term("not", (self.term(node.args[0]),))
+        if statistic := operators.sample_statistic(self, node):
+            return statistic
+        if node.kind == "sub" and (item := self.item(node)):
+            return item
+        if found == "infty" or (found in ("pi", "e") and not self.is_known(found)):
+            return Term("const", (), found)
+        if found in ("partial", "dd", "ℝ", "ℕ", "ℤ"):
+            raise Unread(f"`{plain(node)}` is not read as a number", node.start, node.end)
+        if found not in self.facts.symbols and found not in self.facts.sizes:
+            named = [d for key, d in self.facts.definitions.items() if key.partition("/")[0] == found]
+            if len(named) == 1:
+                return self.expand(named[0], [self.term(_parameter_tree(p)) for p in named[0].parameters])
+        return sym(found)
+
+    def item(self, node: Node) -> Term | None:
+        base, script = symbol_name(node.args[0]), node.args[1]
+        indices = members(script)
+        if script.kind == "product" and all(part.kind == "name" for part in script.args):
+            indices = script.args
+        bound = any(part.kind == "name" and part.text in self.scope for part in script.walk())
+        free_index = all(index.is_("name", *INDEX_LETTERS) for index in indices)
+        if base is None or not (bound or free_index or (base in self.survey.indexed and script.kind != "group")):
+            return None
+        if base not in self.survey.indexed and not all(part.text in INDEX_LETTERS for part in indices) and base[0] in "fFMp":
+            return None
+        values = [self.term(index) for index in indices]
+        definition = self.facts.definitions.get(definition_key(base, len(values), indexed=True))
+        return self.expand(definition, values) if definition else Term("item", tuple(values), base)
+
+    def expand(self, definition: Definition, arguments: Sequence[Term]) -> Term:
+        if self.expanding.count(definition) > 4:
+            raise Unread("a definition refers to itself")
+        values = {
+            parameter.removesuffix("^2"): _root(argument) if parameter.endswith("^2") else argument
+            for parameter, argument in zip(definition.parameters, arguments, strict=True)
+        }
+        self.expanding.append(definition)
+        try:
+            with self.scoped(values):
+                body = self.term(definition.body)
+            if LAWS not in body.free:
+                return body
+            # An expectation finds its law's parameters by name, so they are bound rather than replaced.
+            with self.scoped({parameter: sym(parameter) for parameter in values}):
+                body = self.term(definition.body)
+        finally:
+            self.expanding.pop()
+        for parameter, value in values.items():
+            body = body if value == sym(parameter) else Term("at", (body, value), parameter)
+        return body
+
+    def size_of(self, base: str) -> Term:
+        return self.term(self.survey.indexed.get(base) or name("n"))
+
+
+def _parameter_tree(parameter: str) -> Node:
+    tree = name_tree(parameter.removesuffix("^2"))
+    return Node("pow", "", (tree, Node("num", "2"))) if parameter.endswith("^2") else bare(tree)
+
+
+def _root(square: Term) -> Term:
+    return square.args[0] if square.op == "pow" and square.args[1] == number(2) else square**HALF

@@ -1,0 +1,100 @@
+"""Readings as SymPy expressions. No text ever reaches SymPy."""
+
+import math
+from collections.abc import Callable
+
+import sympy
+
+from derive import settings
+from derive.errors import NoDerivation
+from derive.meaning.held import Expr, Mean, Ranked, item, symbol
+from derive.meaning.term import Term
+
+
+def _is_large(argument: Expr, bound: int = 12) -> bool:
+    return bool(argument.is_Rational and abs(argument) > bound)
+
+
+def gamma(argument: Expr, bound: int = 12) -> Expr:
+    """Γ, left as it is where its value would be a long number."""
+    return sympy.gamma(argument, evaluate=not _is_large(argument, bound))
+
+
+_FUNCTIONS: dict[str, Callable[..., Expr]] = {
+    name: getattr(sympy, name)
+    for name in "exp log sin cos tan cot sec sinh cosh tanh atan asin acos floor erf erfc polygamma".split()
+} | {
+    "abs": sympy.Abs,
+    "ceil": sympy.ceiling,
+    "max": sympy.Max,
+    "min": sympy.Min,
+    "gamma": gamma,
+    "factorial": lambda n: sympy.factorial(n, evaluate=not _is_large(n)),
+    "binomial": lambda n, k: sympy.binomial(n, k, evaluate=not _is_large(k)),
+    "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
+    "Phi": lambda z: (1 + sympy.erf(z / sympy.sqrt(2))) / 2,
+}
+_CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "infty": sympy.oo}
+
+
+class Symbolic:
+    """Converts terms, leaving sums, integrals and expectations undone. A subclass may do them as it goes."""
+
+    def __call__(self, term: Term) -> Expr:
+        match term.op:
+            case "num":
+                return sympy.Rational(term.data.numerator, term.data.denominator)
+            case "decimal":
+                return sympy.Rational(term.data[0].numerator, term.data[0].denominator)
+            case "const":
+                return _CONSTANTS[term.data]
+            case "sym":
+                return symbol(term.data)
+        parts = [self(argument) for argument in term.args]
+        match term.op:
+            case "add":
+                return sympy.Add(*parts)
+            case "mul":
+                return sympy.Mul(*parts)
+            case "pow":
+                return self.power(*parts)
+            case "item":
+                return item(term.data, *parts)
+            case "fn" if term.data in _FUNCTIONS:
+                return _FUNCTIONS[term.data](*parts)
+            case "fn" | "apply":
+                return sympy.Function(term.data, real=True)(*parts)
+            case "sum" | "prod" | "int":
+                operator = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral}[term.op]
+                return self.bound(operator(parts[0], (symbol(term.data), parts[1], parts[2])))
+            case "order":
+                return Ranked(parts[0], symbol(term.data), parts[1], parts[2])
+            case "mean":
+                return self.bound(Mean(parts[0], *map(symbol, sorted(term.data[1]))))
+            case "diff" | "at" if not parts[0].has(Mean):
+                variable = symbol(term.data)
+                value = parts[0].diff(variable, parts[2]) if term.op == "diff" else parts[0]
+                return value if parts[1] == variable else value.subs(variable, parts[1])
+            case "lim":
+                return self.limit(parts[0], symbol(term.data), parts[1])
+        raise NoDerivation(f"exact algebra does not cover `{term.op}`")
+
+    def power(self, base: Expr, exponent: Expr) -> Expr:
+        if digits_of_power(base, exponent) > settings.MAX_NUMBER_DIGITS:
+            raise NoDerivation(f"a number would pass the limit of {settings.MAX_NUMBER_DIGITS:,} digits")
+        return sympy.Pow(base, exponent)
+
+    def bound(self, operation: Expr) -> Expr:
+        return operation
+
+    def limit(self, body: Expr, variable: Expr, point: Expr) -> Expr:
+        raise NoDerivation("exact algebra does not cover this limit")
+
+
+to_sympy = Symbolic()
+
+
+def digits_of_power(base: Expr, exponent: Expr) -> Expr:
+    """The length of the number that SymPy would work out in building a power."""
+    whole, coefficient = exponent.as_coeff_Add()[0], base.as_content_primitive()[0]
+    return abs(whole) * math.log10(max(abs(coefficient.p), coefficient.q)) if whole.is_Rational else 0

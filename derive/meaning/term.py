@@ -1,0 +1,139 @@
+"""A reading of a formula: one definite meaning, with nothing simplified.
+
+op                      data                    args
+num                     a Fraction
+decimal                 value, last place
+const                   pi, e, infty
+sym                     name
+item                    name                    indices
+add, mul, pow                                   operands
+fn, apply               name                    arguments, of a known function or of an abstract one
+sum, prod, int          bound name              body, lower, upper
+order                   bound name              body, size, rank: an order statistic
+diff                    bound name              body, point, order
+at                      bound name              body, point
+lim                     bound name              body, point, side
+mean                    averaged, given names   body
+cmp                     = != < <=               left, right; like `and`, `or` and `not`, its value is 1 or 0
+cases                                           value, condition, value, condition ...
+remainder               O or o                  its order
+value                   a computed number
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+BINDERS = frozenset(("sum", "prod", "int", "order", "diff", "at", "lim"))
+# Stands among the free names of an expectation, for the parameters of the laws that it averages over.
+LAWS = "<laws>"
+
+
+class Term:
+    __slots__ = ("_hash", "args", "data", "free", "op")
+
+    def __init__(self, op: str, args: tuple[Term, ...] = (), data: Any = None) -> None:
+        self.op, self.args, self.data = op, args, data
+        self._hash = hash((op, args, data))
+        free: frozenset[str] = frozenset()
+        for argument in args[1:] if op in BINDERS else args:
+            free |= argument.free
+        if op in ("sym", "item"):
+            free |= {data}
+        elif op in BINDERS:
+            free |= args[0].free - {data}
+        elif op == "mean":
+            free = (free - data[0]) | data[1] | {LAWS}
+        self.free: frozenset[str] = free
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Term)
+            and self._hash == other._hash
+            and (self.op, self.data, self.args) == (other.op, other.data, other.args)
+        )
+
+    def __repr__(self) -> str:
+        inside = [str(self.data)] * (self.data is not None) + [repr(argument) for argument in self.args]
+        return f"{self.op}({', '.join(inside)})"
+
+    def walk(self) -> Iterator[Term]:
+        stack = [self]
+        while stack:
+            term = stack.pop()
+            yield term
+            stack.extend(term.args)
+
+    def has(self, *ops: str) -> bool:
+        return any(term.op in ops for term in self.walk())
+
+    def map(self, change: Callable[[Term], Term]) -> Term:
+        return Term(self.op, tuple(map(change, self.args)), self.data) if self.args else self
+
+    def put(self, name: str, value: Term) -> Term:
+        """The term with a value for each free use of a symbol."""
+        if name not in self.free:
+            return self
+        if self.op == "sym":
+            return value
+        if self.op in BINDERS and self.data == name:
+            return Term(self.op, (self.args[0], *(part.put(name, value) for part in self.args[1:])), self.data)
+        if self.op in BINDERS and self.data in value.free:
+            renamed = f"{self.data}'"
+            return Term(self.op, (self.args[0].put(self.data, sym(renamed)), *self.args[1:]), renamed).put(name, value)
+        if self.op == "mean" and name in self.data[1]:
+            return Term("at", (self, value), name)
+        return self.map(lambda part: part.put(name, value))
+
+    def __add__(self, other: Term) -> Term:
+        return Term("add", (self, other))
+
+    def __sub__(self, other: Term) -> Term:
+        return self + -other
+
+    def __neg__(self) -> Term:
+        return MINUS_ONE * self
+
+    def __mul__(self, other: Term) -> Term:
+        return Term("mul", (self, other))
+
+    def __truediv__(self, other: Term) -> Term:
+        return self * other**MINUS_ONE
+
+    def __pow__(self, other: Term) -> Term:
+        return Term("pow", (self, other))
+
+
+def number(value: int | Fraction) -> Term:
+    return Term("num", (), Fraction(value))
+
+
+def sym(name: str) -> Term:
+    return Term("sym", (), name)
+
+
+def call(function: str, *arguments: Term) -> Term:
+    return Term("fn", arguments, function)
+
+
+def compare(left: Term, sign: str, right: Term) -> Term:
+    if sign in (">", ">="):
+        return Term("cmp", (right, left), sign.replace(">", "<"))
+    return Term("cmp", (left, right), sign)
+
+
+def combined(op: str, terms: list[Term]) -> Term:
+    return terms[0] if len(terms) == 1 else Term(op, tuple(terms))
+
+
+def conjuncts(term: Term) -> list[Term]:
+    return [part for member in term.args for part in conjuncts(member)] if term.op == "and" else [term]
+
+
+ZERO, ONE, TWO, MINUS_ONE, HALF = number(0), number(1), number(2), number(-1), number(Fraction(1, 2))
+INFINITY = Term("const", (), "infty")

@@ -1,0 +1,317 @@
+"""SymPy expressions as written trees, ordered and bracketed as a lecturer would."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import sympy
+
+from derive.errors import InputError
+from derive.meaning.held import Bracket, Expr, Held, Mean, Ranked, Slope, Variance, item_name
+from derive.meaning.names import name_tree
+from derive.meaning.signs import Signs
+from derive.meaning.typeset import applied, exponential
+from derive.notation import tree
+from derive.notation.tree import EMPTY, Node, group, joined, name, negative, num, op, product, relation
+from derive.notation.vocabulary import FUNCTIONS, GREEK
+
+_OPEN = (sympy.Sum, sympy.Product, Ranked, Slope)
+_TRAILING = (*_OPEN, sympy.Integral, Mean, Variance, Bracket, Held)
+_FUNCTION_NAMES = {"Abs": "abs", "ceiling": "ceil", "gamma": "Gamma", "beta": "Beta", "Max": "max", "Min": "min"}
+_RELATIONS = {"==": "="}
+
+
+def call(head: Node, *arguments: Node, brackets: str = "()") -> Node:
+    return Node("product", "", (head, group(joined("list", ",", arguments), brackets)))
+
+
+def fraction(top: Node, bottom: Node) -> Node:
+    return Node("frac", "", (tree.bare(top), tree.bare(bottom)))
+
+
+def derivative_sign(variable: Node, order: int = 1, letter: str = "partial") -> Node:
+    if order == 1:
+        return fraction(name(letter), product(name(letter), variable))
+    return fraction(tree.power(name(letter), num(order)), product(name(letter), tree.power(variable, num(order))))
+
+
+@dataclass(frozen=True)
+class Writer:
+    signs: Signs = field(default_factory=Signs)
+    # The variables of the moment, in order: a product sets them last, and a sum first.
+    focus: tuple[Expr, ...] = ()
+    small: bool = False
+
+    def on(self, *focus: Expr) -> Writer:
+        return Writer(self.signs, (*focus, *self.focus), self.small)
+
+    def __call__(self, expression: Expr) -> Node:
+        expression = sympy.sympify(expression, strict=True)
+        if expression.is_Integer:
+            return negative(num(-expression.p)) if expression.p < 0 else num(expression.p)
+        if expression.is_Float:
+            return self(sympy.Rational(str(expression)))
+        if expression.is_Symbol:
+            return name_tree(expression.name)
+        if expression in (sympy.pi, sympy.E, sympy.oo):
+            return name({sympy.pi: "pi", sympy.E: "e", sympy.oo: "infty"}[expression])
+        if expression is sympy.S.NegativeInfinity:
+            return negative(name("infty"))
+        if expression.is_Add:
+            return self.sum(expression)
+        if expression.is_Mul or expression.is_Pow or expression.is_Rational:
+            return self.product(expression)
+        if expression.is_Relational:
+            return relation(self(expression.lhs), _RELATIONS.get(expression.rel_op, expression.rel_op), self(expression.rhs))
+        if isinstance(expression, sympy.Sum | sympy.Product | sympy.Integral):
+            return self.operation(expression)
+        return self.function(expression)
+
+    def script(self, expression: Expr) -> Node:
+        return Writer(self.signs, self.focus, small=True)(expression)
+
+    def operation(self, expression: Expr) -> Node:
+        *inner, (variable, lower, upper) = expression.limits
+        body = expression.func(expression.function, *inner) if inner else expression.function
+        whole = not isinstance(expression, sympy.Integral)
+        writer = Writer(self.signs.between(variable, lower, upper, whole), (variable, *self.focus))
+        held = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, Held)]
+        written = product(writer(held[0]), op("*"), writer(body / held[0])) if held and body != held[0] else writer(body)
+        written = group(written) if tree.is_loose(written) else written
+        if not whole:
+            return Node("int", "", (self.script(lower), self.script(upper), written, self(variable)))
+        limits = (relation(self(variable), "=", self.script(lower)), self.script(upper))
+        return product(Node("big", "sum" if isinstance(expression, sympy.Sum) else "prod", limits), written)
+
+    def function(self, expression: Expr) -> Node:
+        arguments = expression.args
+        if base := item_name(expression):
+            return Node("sub", "", (name_tree(base), joined("list", ",", [self.script(index) for index in arguments])))
+        if isinstance(expression, Held):
+            return self(arguments[0])
+        if isinstance(expression, Mean | Variance):
+            given = [joined("list", ",", [self(argument) for argument in arguments[1:]])] if arguments[1:] else []
+            inside = joined("list", "|", [self(arguments[0]), *given])
+            return call(name("E"), inside, brackets="[]") if isinstance(expression, Mean) else call(name("Var"), inside)
+        if isinstance(expression, Bracket):
+            lower = relation(self(arguments[1]), "=", self.script(arguments[2]))
+            body = group(self.on(arguments[1])(arguments[0]), "[]")
+            return Node("pow", "", (Node("sub", "", (body, lower)), self.script(arguments[3])))
+        if isinstance(expression, Ranked):
+            return self.ranked(*arguments)
+        if isinstance(expression, Slope):
+            return product(derivative_sign(self(arguments[1]), int(arguments[2])), self(arguments[0]))
+        if isinstance(expression, sympy.Derivative):
+            return product(*(derivative_sign(self(v), int(k)) for v, k in expression.variable_count), self(expression.expr))
+        if isinstance(expression, sympy.exp):
+            small = self.script(arguments[0])
+            simple = not any(part.kind in ("frac", "big", "int") for part in small.walk())
+            return exponential(small if simple else Writer(self.signs, self.focus)(arguments[0]))
+        if isinstance(expression, sympy.log):
+            return self.logarithm(arguments[0])
+        if isinstance(expression, sympy.polygamma) and arguments[0].is_Integer and arguments[0] < 4:
+            head = name_tree("psi" + "'" * int(arguments[0]))
+            return call(head, self(arguments[1]))
+        if isinstance(expression, sympy.Abs):
+            return applied("abs", self(self.oriented(arguments[0], even=True)))
+        word = _FUNCTION_NAMES.get(expression.func.__name__, expression.func.__name__)
+        if isinstance(expression, sympy.core.function.AppliedUndef):
+            return call(name_tree(word), *map(self, arguments))
+        if word not in FUNCTIONS and word not in ("Gamma", "Beta"):
+            raise InputError(f"`{word}` has no written form here")
+        return applied(word, *map(self, arguments))
+
+    def ranked(self, body: Expr, index: Expr, size: Expr, rank: Expr) -> Node:
+        if base := item_name(body):
+            return Node("sub", "", (name_tree(base), group(self.script(rank))))
+        return product(Node("sub", "", (Node("fn", "max" if rank == size else "min"), self(index))), self(body))
+
+    def logarithm(self, argument: Expr) -> Node:
+        written = self(argument)
+        unbracketed = written.kind in ("name", "num", "sub", "accent", "frac", "binom") or isinstance(argument, sympy.core.function.AppliedUndef)
+        return Node("product", "", (Node("fn", "log"), *(_parts(written) if unbracketed else (group(written),))))
+
+    def sum(self, expression: Expr) -> Node:
+        denominators = {term.as_coeff_Mul()[0].q for term in expression.args if term.as_coeff_Mul()[0].is_Rational}
+        polynomial = all(factor.is_Atom for term in expression.args for factor in sympy.Mul.make_args(term))
+        if len(denominators) == 1 and polynomial and (common := denominators.pop()) > 1:
+            return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
+        written = [self(term) for term in sorted(expression.args, key=self.term_order)]
+        first = next((k for k, term in enumerate(written) if term.kind != "neg"), 0)
+        if len(written) == 2 or not any(map(expression.has, self.focus)):
+            written.insert(0, written.pop(first))
+        return tree.total(*written)
+
+    def term_order(self, term: Expr) -> tuple[object, ...]:
+        factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(term.as_coeff_Mul()[1])]
+        degree = sum(power for base, power in factors if power.is_Integer and not base.is_number)
+        lead = next((k for k, variable in enumerate(self.focus) if term.has(variable)), len(self.focus))
+        in_lead = sum(power for base, power in factors if self.focus[lead : lead + 1] == (base,) and power.is_Rational)
+        names = sorted(_sum_rank(found.name) for found in term.free_symbols)
+        plain = all(base.is_Atom for base, _ in factors)
+        subtracted = term.could_extract_minus_sign()
+        return (term.is_Rational, lead, term.has(*_TRAILING) and subtracted, -in_lead, -degree if plain else 0, subtracted, names, str(term))
+
+    def oriented(self, base: Expr, even: bool) -> Expr:
+        """A sum or its negative, whichever a lecturer would write: 1 - θ for a chance, and x - μ."""
+        if not base.is_Add:
+            return base
+        if sign := self.signs.sign(base):
+            return sign * base
+        first = min(base.args, key=lambda term: (not _is_data(term), self.term_order(term)))
+        flipped = first.could_extract_minus_sign() and (even or all(term.could_extract_minus_sign() for term in base.args))
+        return -base if flipped else base
+
+    def product(self, expression: Expr) -> Node:
+        coefficient, factors = sympy.S.One, []
+        exponents = []
+        for factor in sympy.Mul.make_args(expression):
+            base, power = factor.args if factor.is_Pow else (factor, sympy.S.One)
+            if factor.is_Rational:
+                coefficient *= factor
+            elif isinstance(factor, sympy.exp):
+                exponents.append(factor.args[0])
+            else:
+                turned = self.oriented(base, bool(power.is_even)) if power.is_Integer else base
+                coefficient *= 1 if turned == base else (-1) ** power
+                factors.append((turned, power))
+        if coefficient < 0:
+            for position, (base, power) in enumerate(factors):
+                if base.is_Add and power == 1 and not self.signs.sign(base) and _is_mixed(base) and not self.small and len(base.args) == 2:
+                    factors[position], coefficient = (-base, power), -coefficient
+                    break
+        if exponents:
+            factors.append((sympy.exp(sympy.Add(*exponents), evaluate=False), sympy.S.One))
+        written = _Layout(self, abs(coefficient), sorted(factors, key=self.factor_order)).tree()
+        return negative(written) if coefficient < 0 else written
+
+    def factor_order(self, factor: tuple[Expr, Expr]) -> tuple[object, ...]:
+        base, power = factor
+        kinds = (sympy.binomial, sympy.gamma, sympy.factorial, sympy.exp, sympy.log, Held, Mean, Variance, Bracket, _OPEN, sympy.Integral)
+        kind = next((place for place, found in zip((-1, 1, 1, 2, 3, 4, 5, 5, 6, 7, 8), kinds, strict=True) if isinstance(base, found)), 0)
+        varies = any(base.has(variable) or power.has(variable) for variable in self.focus[:1])
+        names = sorted(_product_rank(found.name) for found in base.free_symbols)
+        offset = abs(base.as_coeff_Add()[0]) if base.is_Add else 0
+        shape = 0 if base.is_number else 1 if base.is_Symbol or item_name(base) else 2
+        return (max(kind, 1) if kind > 1 else 0, varies, kind, shape, bool(item_name(base)), len(base.args), names, offset, str(base))
+
+    def power(self, base: Expr, exponent: Expr) -> Node:
+        written = self(base)
+        if exponent == 1:
+            return written
+        if isinstance(base, sympy.gamma):
+            return written.with_args(written.args[0], tree.power(written.args[1], self.script(exponent)))
+        return tree.power(written, self.script(exponent))
+
+
+@dataclass
+class _Layout:
+    """One product: what goes above the line, what below, and what after the fraction."""
+
+    writer: Writer
+    coefficient: Expr
+    factors: list[tuple[Expr, Expr]]
+
+    def tree(self) -> Node:
+        above = [(base, power) for base, power in self.factors if not _divides(power)]
+        below = [(base, -power) for base, power in self.factors if _divides(power)]
+        top, bottom = sympy.Integer(self.coefficient.p), sympy.Integer(self.coefficient.q)
+        for base, power in list(above):
+            # SymPy writes 1/√2 as √2/2.
+            if base.is_Integer and power == sympy.S.Half and bottom % base == 0 and (below or len(above) == 1):
+                above.remove((base, power))
+                below.insert(0, (base, power))
+                bottom //= base
+        after = [factor for factor in above if self.trails(factor, below, bottom)]
+        above = [factor for factor in above if factor not in after]
+        if top == bottom == 1 and len(above) == len(below) == 0:
+            return self.row(top, after)
+        if bottom == 1 and not below:
+            return self.row(top, above + after)
+        roots = [factor for factor in above + below if factor[1] == sympy.S.Half]
+        if len(roots) == len(above + below) and above and below and top == bottom == 1:
+            head = applied("sqrt", fraction(*(self.row(top, [(b, sympy.S.One) for b, _ in side]) for side in (above, below))))
+        else:
+            head = self.quotient(self.row(top, above), self.row(bottom, below), alone=not after)
+        return self.join([head], after)
+
+    def quotient(self, top: Node, bottom: Node, alone: bool) -> Node:
+        simple = bottom.kind in ("num", "name", "sub") and not any(part.kind == "big" for part in top.walk())
+        return Node("product", "", (*_parts(product(top) if not tree.is_loose(top) else group(top)), op("/"), bottom)) if self.writer.small and simple and alone else fraction(top, bottom)
+
+    def trails(self, factor: tuple[Expr, Expr], below: list[tuple[Expr, Expr]], bottom: Expr) -> bool:
+        base, power = factor
+        focus = self.writer.focus[:1]
+        divisor_varies = any(b.has(*focus) or p.has(*focus) for b, p in below) if focus else True
+        if isinstance(base, _TRAILING):
+            return not isinstance(base, Ranked) and (power == 1 or not isinstance(base, Mean)) and not self.is_plain_sum(base, below)
+        if base.is_Add and base.has(*_TRAILING, sympy.Integral):
+            return base.has(sympy.Integral, Held, Bracket) or (not below and bottom != 1)
+        if isinstance(base, sympy.exp):
+            return self.writer(base).kind != "pow" or not divisor_varies
+        if isinstance(base, sympy.log):
+            return not divisor_varies or not below
+        return not divisor_varies and (base.has(*focus) or power.has(*focus)) and (not power.is_Integer or any(not p.is_Integer for _, p in self.factors))
+
+    def is_plain_sum(self, base: Expr, below: list[tuple[Expr, Expr]]) -> bool:
+        return isinstance(base, sympy.Sum) and any(b.has(sympy.Sum) for b, _ in below)
+
+    def row(self, coefficient: Expr, factors: list[tuple[Expr, Expr]]) -> Node:
+        roots = [(base, sympy.S.One) for base, power in factors if power == sympy.S.Half]
+        others = [factor for factor in factors if factor[1] != sympy.S.Half]
+        head = [num(int(coefficient))] if coefficient != 1 or not factors else []
+        if not roots:
+            return self.join(head, others)
+        radical = applied("sqrt", tree.bare(self.join([], roots)))
+        early = [factor for factor in others if factor[0].is_Atom and factor[1].is_Integer]
+        return self.join([*([self.join(head, early)] if head or early else []), radical], [f for f in others if f not in early])
+
+    def join(self, head: list[Node], factors: list[tuple[Expr, Expr]]) -> Node:
+        parts = list(head)
+        for position, (base, power) in enumerate(factors):
+            written = self.writer.power(base, power)
+            later = factors[position + 1 :]
+            closes = not later or (isinstance(base, sympy.log) and isinstance(later[0][0], (sympy.log, *_OPEN)))
+            is_open = isinstance(base, (*_OPEN, sympy.log)) and written.kind == "product" and written.args[-1].kind != "group"
+            if power == 1 and not closes and (is_open or isinstance(base, sympy.Sum | sympy.Product | Slope)):
+                written = group(written)
+            if parts and isinstance(base, Held) and not tree.is_loose(written) and power == 1:
+                parts.append(op("*"))
+            parts.append(written)
+        return product(*parts)
+
+
+def _parts(node: Node) -> tuple[Node, ...]:
+    return node.args if node.kind == "product" else (node,) if node != EMPTY else ()
+
+
+def _divides(power: Expr) -> bool:
+    return all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(power))
+
+
+def _is_mixed(base: Expr) -> bool:
+    return len({term.could_extract_minus_sign() for term in base.args}) == 2
+
+
+def _letter(symbol_name: str) -> str:
+    return symbol_name.rpartition("(")[2].rstrip(")").partition("_")[0].rstrip(")")
+
+
+def _is_data(term: Expr) -> bool:
+    """Observations and random variables come first in a difference."""
+    letters = [_letter(found.name) for found in term.free_symbols]
+    return bool(term.atoms(sympy.core.function.AppliedUndef)) or any(len(k) == 1 and (k in "xyz" or k.isupper()) for k in letters)
+
+
+def _sum_rank(symbol_name: str) -> tuple[int, int, str]:
+    letter = _letter(symbol_name)
+    if letter in GREEK:
+        return 1, list(GREEK).index(letter), symbol_name
+    return (0 if letter.isupper() else 2), 0, symbol_name
+
+
+def _product_rank(symbol_name: str) -> tuple[int, int, str]:
+    letter = _letter(symbol_name)
+    if letter in GREEK:
+        return 2, list(GREEK).index(letter), symbol_name
+    return (3 if letter.isupper() or letter >= "t" else 0 if letter == "n" else 1), 0, symbol_name

@@ -1,0 +1,1 @@
+"""The derivation type, and one module for each verb."""

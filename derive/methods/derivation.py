@@ -1,0 +1,318 @@
+"""A derivation: prose and chains of steps, each of which the judge has confirmed before it is kept."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TypeAlias
+
+import sympy
+from mpmath import mp
+
+from derive.algebra import calculus
+from derive.algebra.forms import factored
+from derive.algebra.moves import Move
+from derive.errors import InputError, NoDerivation
+from derive.judge import checks
+from derive.judge.checks import Check
+from derive.judge.claims import Claim, Follows, Relation, Verdict
+from derive.judge.verdicts import judge
+from derive.meaning import statements
+from derive.meaning.facts import Facts
+from derive.meaning.held import Expr, release, symbol
+from derive.meaning.names import symbol_name, symbols_in
+from derive.meaning.reading import read
+from derive.meaning.setting import setting_of
+from derive.meaning.signs import Signs, signs_of
+from derive.meaning.symbolic import to_sympy
+from derive.meaning.written import Writer
+from derive.methods.quoting import quoted
+from derive.methods.record import Block, Display, Heading, NoAnswer, Paragraph, Statement, Step, Table, Text, Unsolved, Working
+from derive.notation.latex import latex
+from derive.notation.parser import parse
+from derive.notation.terminal import plain
+from derive.notation.tree import EMPTY, Node, name, negative, num, op, power, product, relation, substitute
+
+# A SymPy expression, LaTeX, or a tree from `Derivation.formula`.
+Formula: TypeAlias = Expr | str | Node
+Words: TypeAlias = str | Text
+
+
+class Derivation:
+    def __init__(self, title: str, facts: Facts | None = None) -> None:
+        self.title = title
+        self.facts = facts or Facts(exact_decimals=True)
+        self.blocks: list[Block] = []
+        self.results: dict[str, Expr | NoAnswer | Unsolved] = {}
+        self.statements: dict[str, Statement] = {}
+        self.checks: list[Check] = []
+        # Conditions that steps had to assume, beyond the model's.
+        self.provisos: tuple[Node, ...] = ()
+        # The caller's own SymPy symbols, in which results are given.
+        self.symbols: dict[str, Expr] = {}
+        self.focus: tuple[Expr, ...] = ()
+        self._positive: tuple[tuple[Expr, bool], ...] = ()
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for block in self.blocks if isinstance(block, Working) for step in block.steps]
+
+    @property
+    def tally(self) -> Counter[str]:
+        return Counter(step.verdict.kind for step in self.steps)
+
+    @property
+    def signs(self) -> Signs:
+        signs = signs_of(setting_of(self.facts))
+        for expression, strict in self._positive:
+            signs = signs.given(expression, strict)
+        return signs
+
+    def note_positive(self, expression: Expr, strict: bool = True) -> None:
+        """Tells the algebra the sign of a defined symbol. The judge does not hear of it."""
+        self._positive += ((expression, strict),)
+
+    def fresh(self, *names: str) -> str:
+        """The first of some names that means nothing yet."""
+        taken = self.facts.symbols | self.facts.sizes.keys() | {key.partition("/")[0].rstrip("_") for key in self.facts.definitions}
+        taken |= {variable.law.point for variable in self.facts.variables.values() if variable.law}
+        return next(found for found in (*names, *(f"{names[0]}_{k}" for k in range(1, 99))) if found not in taken)
+
+    def formula(self, formula: Formula, *parts: Formula) -> Node:
+        """A written formula. In LaTeX, `#1` to `#9` stand for the parts, which are bracketed as needed."""
+        if isinstance(formula, Node):
+            return formula
+        if not isinstance(formula, str):
+            return Writer(self.signs, self.focus)(inward(formula))
+        holes = {name(f"#{k}"): self.formula(part) for k, part in enumerate(parts, 1) if f"#{k}" in formula}
+        return substitute(parse(formula), holes)
+
+    def expression(self, formula: Formula) -> Expr:
+        """What a formula means under the facts in force, in SymPy."""
+        return to_sympy(read(self.facts, self.formula(formula))) if isinstance(formula, str | Node) else inward(formula)
+
+    def text(self, words: Words, *parts: Formula) -> Text:
+        """Prose, with formulas between dollar signs."""
+        if not isinstance(words, str):
+            return words
+        pieces = re.split(r"\$(.+?)\$", words)
+        return tuple(self.formula(piece, *parts) if k % 2 else piece for k, piece in enumerate(pieces) if piece)
+
+    def heading(self, words: Words, *parts: Formula) -> None:
+        self.blocks.append(Heading(self.text(words, *parts)))
+
+    def say(self, words: Words, *parts: Formula) -> None:
+        """Adds prose, which runs on from any that came just before."""
+        text = self.text(words, *parts)
+        if self.blocks and isinstance(last := self.blocks[-1], Paragraph):
+            self.blocks[-1] = Paragraph((*last.text, " ", *text))
+        else:
+            self.blocks.append(Paragraph(text))
+
+    def suppose(self, words: str, *parts: Formula) -> None:
+        """Prose whose formulas become facts: `$a > 0$`, `$X \\sim N(0, 1)$`, `$w = a/(a+b)$`."""
+        self.say(words, *parts)
+        for piece in self.text(words, *parts):
+            if isinstance(piece, Node) and any(part.kind == "rel" for part in (piece, *piece.args)):
+                self.facts = statements.learn(self.facts, piece)
+
+    def define(self, left: Formula, right: Formula) -> Node:
+        """Makes a definition without showing it, and returns it as a formula."""
+        sides = _as_read(self.formula(left)), _as_read(self.formula(right))
+        facts = statements.define(self.facts, *sides)
+        if facts is None:
+            raise InputError(f"`{plain(sides[0])}` cannot be defined as `{plain(sides[1])}`")
+        self.facts = facts
+        return relation(sides[0], "=", sides[1])
+
+    def display(self, *formulas: Formula) -> None:
+        self.blocks.append(Display(tuple(self.formula(formula) for formula in formulas)))
+
+    def let(self, left: Formula, right: Formula, reason: Words = "definition") -> Chain:
+        """A definition, as the first line of a chain."""
+        defined = self.define(left, right)
+        chain = Chain(self, defined.args[0])
+        chain.keep("=", defined.args[2], reason, Verdict("given"), None)
+        return chain
+
+    def chain(self, start: Formula, in_variable: Formula | None = None, as_limit: str | None = None) -> Chain:
+        """Starts a chain of relations. Proportions are `in_variable`, and remainders `as_limit`, such as `n \\to \\infty`."""
+        variables = (str(symbol_name(self.formula(in_variable))),) if in_variable is not None else ()
+        return Chain(self, _as_read(self.formula(start)), variables, self.formula(as_limit) if as_limit else None, value=start)
+
+    def solve(self, equation: Formula, unknown: Formula, reason: Words = "") -> Solution:
+        """Poses an equation, whose later lines must each be equivalent to the one before."""
+        return Solution(self, _as_read(self.formula(equation)), str(symbol_name(self.formula(unknown))), self.text(reason))
+
+    def confirm(self, claim: Claim, shown: Node) -> Verdict:
+        verdict = judge(self.facts, claim, as_usual=True)
+        if not verdict.confirmed:
+            at = ", ".join(f"{key} = {value}" for key, value in verdict.witness.items())
+            raise NoDerivation(f"the step `{plain(shown)}` is {verdict.kind}: {verdict.reason}{f' at {at}' if at else ''}")
+        return verdict
+
+    def add(self, step: Step, runs_on: bool) -> None:
+        if runs_on and isinstance(last := self.blocks[-1], Working):
+            self.blocks[-1] = Working((*last.steps, step))
+        else:
+            self.blocks.append(Working((step,)))
+
+    def provide(self, quantities: Sequence[Expr], why: str = "") -> None:
+        """Assumes from here on that some quantities are positive, and says so."""
+        for quantity in quantities:
+            if not self.signs.positive(quantity):
+                condition = self.positivity(quantity)
+                self.suppose(f"Suppose that $#1${why}.", condition)
+                self.provisos += (condition,)
+                self.note_positive(quantity)
+
+    def positivity(self, quantity: Expr, signs: Signs | None = None) -> Node:
+        """`quantity > 0`, without the factors whose sign is known."""
+        gap, signs = sympy.S.One, signs or self.signs
+        for factor in sympy.Mul.make_args(factored(quantity)):
+            base, exponent = factor.as_base_exp()
+            gap *= 1 if signs.positive(factor) else -1 if signs.positive(-factor) else base if exponent.is_odd or not exponent.is_Integer else factor
+        smaller = -sympy.Add(*(term for term in sympy.Add.make_args(gap) if term.could_extract_minus_sign()))
+        larger = gap + smaller
+        return self.formula("#2 < #1" if larger.is_number else "#1 > #2", larger, smaller)
+
+    def table(self, header: Sequence[Words], rows: Sequence[Sequence[Formula]]) -> None:
+        self.blocks.append(Table(tuple(map(self.text, header)), tuple(tuple((self.formula(cell),) for cell in row) for row in rows)))
+
+    def number(self, formula: Formula, digits: int = 6) -> Node:
+        """The value of a formula with no free symbols, as a decimal."""
+        return decimal(checks.value_of(self.facts, self.formula(formula), digits + 10), digits)
+
+    def conclude(self, result: str, chain: Chain, method: str, against: Formula | None = None, left: Formula | None = None) -> None:
+        """Reads a result off a chain's last line, and checks it numerically against its first, or against a definition."""
+        definition = chain.first if against is None else self.formula(against)
+        self.checks.append(checks.against_definition(self.facts, result, chain.exact, definition, method))
+        self.state(result, chain.first if left is None else self.formula(left), chain.exact)
+
+    def quote(self, formula: Formula) -> Expr:
+        return quoted(self.facts, self.formula(formula), self.symbols)
+
+    def state(self, result: str, left: Node, right: Node, sign: str = "=") -> None:
+        used = statements.depends_on(self.facts, right) | statements.depends_on(self.facts, left) | setting_of(self.facts).parameters
+        self.results[result] = self.quote(right)
+        self.statements[result] = Statement(left, right, tuple(c for c in self.provisos if used & set(symbols_in(c))), sign)
+
+    def include(self, other: Derivation, prefix: str = "") -> None:
+        """Goes on from another derivation: its working, its facts and its results become this one's."""
+        self.blocks += other.blocks
+        self.facts, self._positive, self.focus = other.facts, other._positive, other.focus
+        self.symbols |= other.symbols
+        self.results |= {prefix + key: value for key, value in other.results.items()}
+        self.statements |= {prefix + key: value for key, value in other.statements.items()}
+        self.checks += [replace(check, result=prefix + check.result) for check in other.checks]
+
+    @contextmanager
+    def attempt(self, notes: dict[Expr, Chain] | None = None) -> Iterator[None]:
+        """Undoes all that was written within it, and noted in `notes`, if that ends in `NoDerivation`."""
+        noted = set(notes or ())
+        before = {key: value.copy() if isinstance(value, list | dict) else value for key, value in vars(self).items()}
+        try:
+            yield
+        except NoDerivation:
+            vars(self).update(before)
+            for key in set(notes or ()) - noted:
+                (notes or {}).pop(key)
+            raise
+
+
+class Chain:
+    def __init__(self, owner: Derivation, first: Node, variables: tuple[str, ...] = (), limit: Node | None = None, value: Formula | None = None) -> None:
+        self.owner, self.first, self.variables, self.limit = owner, first, variables, limit
+        # The last line, and the last that was exact.
+        self.last = self.exact = first
+        self._value = value
+        self._step: Step | None = None
+
+    @property
+    def value(self) -> Expr:
+        """The last line, in SymPy."""
+        return release(self.owner.expression(self.exact if self._value is None else self._value))
+
+    def keep(self, sign: str, right: Node, reason: Words, verdict: Verdict, claim: Claim | None) -> None:
+        owner = self.owner
+        block = owner.blocks[-1] if owner.blocks else None
+        runs_on = isinstance(block, Working) and block.steps[-1] is self._step
+        left = EMPTY if runs_on else self.last
+        self._step = Step(left, sign, right, owner.text(reason), verdict, self.last, claim, owner.facts)
+        owner.add(self._step, runs_on)
+        self.last = right
+        self.exact = self.exact if sign == "approx" else right
+
+    def then(self, sign: str, formula: Formula, reason: Words, cited: bool = False) -> Chain:
+        """One more line. A line that rests on a `cited` theorem is tested all the same."""
+        right = _as_read(self.owner.formula(formula))
+        if right != self.last or sign not in ("=", "propto"):
+            claim = Relation(self.last, sign, right, self.variables, limit=self.limit)
+            verdict = self.owner.confirm(claim, relation(self.last, sign, right))
+            self.keep(sign, right, reason, replace(verdict, kind="cited") if cited else verdict, claim)
+        self._value = self._value if sign == "approx" else formula
+        return self
+
+    def equals(self, formula: Formula, reason: Words, cited: bool = False) -> Chain:
+        return self.then("=", formula, reason, cited)
+
+    def proportional(self, formula: Formula, reason: Words) -> Chain:
+        return self.then("propto", formula, reason)
+
+    def rounded(self, digits: int = 6) -> Chain:
+        """Ends a chain whose value is a number with its decimal, where that says more."""
+        value = self.value
+        if value.is_number and not (value.is_Integer and self.last.kind in ("num", "neg")) and not value.is_infinite:
+            self.then("approx", self.owner.number(self.last, digits), "as a decimal")
+        return self
+
+    def follow(self, moves: Sequence[Move]) -> Chain:
+        for move in moves:
+            self.equals(move.result, self.owner.text(move.reason, *move.shown))
+        return self
+
+    def worked_out(self) -> Chain:
+        """Does the sums and integrals of the last line, a move at a time."""
+        moves = list(calculus.working(self.value, self.owner.signs))
+        if needs := [quantity for move in moves for quantity in move.needs]:
+            self.owner.provide(needs, ", so that this converges")
+        return self.follow(moves)
+
+
+class Solution:
+    def __init__(self, owner: Derivation, equation: Node, unknown: str, reason: Text) -> None:
+        self.owner, self.last, self.unknown = owner, equation, unknown
+        owner.add(Step(equation.args[0], equation.signs[0], equation.args[2], reason, Verdict("given")), runs_on=False)
+
+    def iff(self, equation: Formula, reason: Words) -> Solution:
+        line = _as_read(self.owner.formula(equation))
+        if line != self.last:
+            claim = Follows(self.last, line, True, self.unknown)
+            verdict = self.owner.confirm(claim, relation(self.last, "iff", line))
+            self.owner.add(Step(EMPTY, "iff", line, self.owner.text(reason), verdict, self.last, claim, self.owner.facts), runs_on=True)
+            self.last = line
+        return self
+
+
+def _as_read(tree: Node) -> Node:
+    """The judge is given what the reader will see: the formula printed, and parsed again."""
+    return parse(latex(tree))
+
+
+def inward(expression: Expr) -> Expr:
+    """A caller's expression in the engine's own symbols."""
+    expression = sympy.sympify(expression, strict=True)
+    foreign = {found: symbol(found.name) for found in expression.atoms(sympy.Symbol) if found != symbol(found.name)}
+    return expression.xreplace(foreign) if foreign else expression
+
+
+def decimal(value: Expr, digits: int) -> Node:
+    mantissa, _, exponent = mp.nstr(abs(value), digits, min_fixed=-5, max_fixed=digits + 1).partition("e")
+    written = num(mantissa.removesuffix(".0") if not exponent and value == int(value) else mantissa)
+    if exponent:
+        scale = negative(num(-int(exponent))) if int(exponent) < 0 else num(int(exponent))
+        written = product(written, op("*"), power(num(10), scale))
+    return negative(written) if value < 0 else written

@@ -1,0 +1,214 @@
+"""The start of every derivation: the model is tested, stated, and its densities named."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import sympy
+
+from derive.errors import InputError
+from derive.judge.claims import Relation, Verdict
+from derive.judge.verdicts import judge, satisfiable
+from derive.meaning import statements
+from derive.meaning.facts import Cells, Facts, Law, Variable
+from derive.meaning.model import Model
+from derive.meaning.names import name_tree, symbols_in
+from derive.meaning.statements import support_statement
+from derive.meaning.typeset import applied
+from derive.meaning.written import call, fraction
+from derive.methods.derivation import Derivation
+from derive.methods.record import Text
+from derive.notation.terminal import plain
+from derive.notation.tree import DOTS, Node, group, is_loose, joined, name, num, op, power, product, relation, total
+
+
+@dataclass(frozen=True)
+class Part:
+    """One variable, one sample or one joint law, and the name given to its density."""
+
+    variables: tuple[Variable, ...]
+    head: Node
+    parameters: tuple[Node, ...]
+
+    @property
+    def size(self) -> Node | None:
+        return self.variables[0].size
+
+    @property
+    def laws(self) -> list[Law]:
+        return [variable.law for variable in self.variables if variable.law]
+
+    def points(self, random: bool = False, index: Node | None = None) -> list[Node]:
+        names = [v.name for v in self.variables] if random else [law.point for law in self.laws]
+        return [name_tree(n) if index is None or self.size is None else Node("sub", "", (name_tree(n), index)) for n in names]
+
+    def density(self, random: bool = False, index: Node | None = None) -> Node:
+        """f(x | θ), f(x_i | θ) or f(X_i | θ)."""
+        given = [joined("list", ",", self.parameters)] if self.parameters else []
+        return call(self.head, joined("list", "|", [joined("list", ",", self.points(random, index)), *given]))
+
+
+def total_mass(law: Law, body: Node) -> Node:
+    body, point = group(body) if is_loose(body) else body, name_tree(law.point)
+    if law.discrete:
+        return product(Node("big", "sum", (relation(point, "=", law.lower), law.upper)), body)
+    return Node("int", "", (law.lower, law.upper, body, point))
+
+
+def inside_support(facts: Facts, law: Law) -> Facts:
+    return statements.learn(facts, support_statement(law, name_tree(law.point)))
+
+
+def _at(verdict: Verdict) -> str:
+    return " at " + ", ".join(f"{key} = {value}" for key, value in verdict.witness.items()) if verdict.witness else ""
+
+
+def _fault(facts: Facts, variable: Variable) -> str:
+    """Why a user's own formula is no density, if it is not."""
+    law = variable.law
+    assert law
+    kind, verb = ("mass function", "sums") if law.discrete else ("density", "integrates")
+    mass = judge(facts, Relation(total_mass(law, law.density), "=", num(1)), as_usual=True)
+    if mass.kind == "wrong":
+        return f"the {kind} of {variable.name} {verb} to {mass.values[0]}{_at(mass)}, not to 1"
+    sign = judge(inside_support(facts, law), Relation(law.density, ">=", num(0)), as_usual=True)
+    return f"the {kind} of {variable.name} is negative{_at(sign)}" if sign.kind == "wrong" else ""
+
+
+def tested(model: Model, unnormalised: bool = False) -> Facts:
+    """The model's facts, once it is clear that they describe a law. Raises `InputError` if not."""
+    facts = model.facts
+    if not facts.variables:
+        raise InputError("the model has no random variable; declare one as in `X ~ Poisson(lambda)`")
+    for count, condition in enumerate(facts.conditions, 1):
+        if not satisfiable(replace(facts, conditions=facts.conditions[:count]), condition):
+            raise InputError(f"the model needs {plain(condition)}, which cannot hold{' with its other conditions' * bool(set(symbols_in(condition)))}")
+    for demand in model.demands:
+        for left, sign, right in zip(demand.operands, demand.signs, demand.operands[1:], strict=False):
+            verdict = judge(facts, Relation(left, f"{sign}=", right), as_usual=True) if sign in "<>" else None
+            if verdict and verdict.kind == "wrong":
+                raise InputError(f"the model needs {plain(demand)}, which fails{_at(verdict)}")
+    for variable in model.variables:
+        if variable.law and not variable.law.family and not unnormalised:
+            facts = _with_parameter_space(facts, variable, variable.law)
+    return facts
+
+
+def _with_parameter_space(facts: Facts, variable: Variable, law: Law) -> Facts:
+    """A parameter about which nothing is said is taken to be positive, or a chance, if the density needs that."""
+    fault = _fault(facts, variable)
+    if not fault:
+        return facts
+    stated = {found for condition in facts.conditions for found in symbols_in(condition)}
+    loose = [name_tree(found) for found in sorted(law.mentions & facts.symbols - stated - facts.variables.keys())]
+    for bounds in ((op("<"), num(1)), ())[::-1]:
+        guesses = [Node("rel", "", (num(0), op("<"), p, *bounds)) if bounds else relation(p, ">", num(0)) for p in loose]
+        if guesses and not _fault(facts.assuming(*guesses), variable):
+            for guess in list(guesses):
+                if len(guesses) > 1 and not _fault(facts.assuming(*(g for g in guesses if g != guess)), variable):
+                    guesses.remove(guess)
+            return facts.assuming(*guesses)
+    advice = "; an assumption such as `0 < theta < 1` may be missing" if loose else ""
+    raise InputError(fault + advice + ("; `derive normalize` finds a constant" if "not to 1" in fault else ""))
+
+
+def fixing(facts: Facts, parameters: Sequence[str]) -> Facts:
+    """The facts with any prior on the parameters set aside, but for its support."""
+    for parameter in parameters:
+        if (variable := facts.variables.get(parameter)) and variable.law:
+            facts = replace(facts, variables={key: v for key, v in facts.variables.items() if key != parameter})
+            facts = statements.learn(facts, support_statement(replace(variable.law, closed=(False, False)), name_tree(parameter)))
+    return facts
+
+
+def listed(items: Sequence[Node | Text]) -> Text:
+    """a, b and c"""
+    words: list[str | Node] = []
+    for position, found in enumerate(items):
+        words += [" and " if position == len(items) - 1 else ", "] * bool(position) + list(found if isinstance(found, tuple) else [found])
+    return tuple(words)
+
+
+def _subjects(variables: Sequence[Variable]) -> Node:
+    first, size = name_tree(variables[0].name), variables[0].size
+    if size is None:
+        return joined("list", ",", [name_tree(variable.name) for variable in variables])
+    return joined("list", ",", [Node("sub", "", (first, num(1))), DOTS, Node("sub", "", (first, size))])
+
+
+def _distributed(subjects: Node, label: Node) -> Node:
+    if subjects.kind != "list":
+        return relation(subjects, "~", label)
+    return subjects.with_args(*subjects.args[:-1], relation(subjects.args[-1], "~", label))
+
+
+def open_with(derivation: Derivation, model: Model, parameters: Sequence[str] = (), prior: str = "") -> list[Part]:
+    """States the model, and names each density: as a function of `parameters` too, and as π for the `prior`."""
+    variables = derivation.facts.variables
+    groups = {v.cells or v.name: [variables[n] for n in v.cells.names] if v.cells else [v] for v in variables.values()}
+    parts, letter = [], derivation.fresh("f", "g", "h")
+    observed = [members for members in groups.values() if members[0].name != prior]
+    for members in sorted(groups.values(), key=lambda members: (members[0].name != prior, len(derivation.facts.parents(members[0].name)))):
+        first = members[0]
+        mentioned = [p for p in parameters if p != first.name and any(p in statements.depends_on(derivation.facts, tree) for v in members if v.law for tree in (v.law.density, v.law.lower, v.law.upper))]
+        given = tuple(map(name_tree, dict.fromkeys((*mentioned, *sorted(derivation.facts.parents(first.name))))))
+        head = name("pi") if first.name == prior else name(letter) if len(observed) == 1 else Node("sub", "", (name(letter), name_tree(first.name)))
+        parts.append(Part(tuple(members), head, given))
+    stated = derivation.facts.conditions
+    for part in parts:
+        _introduce(derivation, part, first=part is parts[0], prior=part.variables[0].name == prior)
+    _state_conditions(derivation, model, stated, len(observed) > 1)
+    return parts
+
+
+def _introduce(derivation: Derivation, part: Part, first: bool, prior: bool) -> None:
+    law, cells, subjects = part.laws[0], part.variables[0].cells, _subjects(part.variables)
+    kind = "mass function" if law.discrete else "density"
+    start = "Let the prior be" if prior and law.family else "Let" if first else "and let"
+    sample = " be iid" * (part.size is not None)
+    if law.family:
+        derivation.say(f"{start} $#1${sample}, with {kind}", _distributed(subjects, cells.label if cells else law.label))
+    else:
+        derivation.say(f"{start} $#1${sample + ' with' if sample else ' have'} {'prior ' * prior}{kind}", subjects)
+    if cells:
+        where = [relation(total(*part.points()), "=", cells.trials or num(1))]
+        derivation.display(derivation.define(part.density(), _joint_density(cells, part.points())), *where)
+        derivation.facts = derivation.facts.assuming(*(relation(p, ">=" if law.discrete else ">", num(0)) for p in part.points()), *where)
+        derivation.facts = derivation.facts.with_integers(*(law.point for law in part.laws if law.discrete))
+    else:
+        derivation.focus = (derivation.expression(name_tree(law.point)), *derivation.focus)
+        meaning = derivation.expression(law.density)
+        meaning = meaning.replace(sympy.Abs, lambda inner: inner if derivation.signs.positive(inner) else sympy.Abs(inner))
+        density = derivation.formula(meaning) if law.family else law.density
+        derivation.focus = derivation.focus[1:]
+        derivation.display(derivation.define(part.density(), density), support_statement(law, name_tree(law.point)))
+        derivation.facts = inside_support(derivation.facts, law)
+    if part.size is not None:
+        derivation.facts = derivation.facts.with_list(law.point, part.size)
+    derivation.facts = derivation.facts.with_symbols(*(law.point for law in part.laws))
+
+
+def _joint_density(cells: Cells, points: list[Node]) -> Node:
+    if cells.trials is None:
+        constant = fraction(applied("Gamma", total(*cells.weights)), product(*(applied("Gamma", w) for w in cells.weights)))
+        exponents = [total(weight, Node("neg", "", (num(1),))) for weight in cells.weights]
+        return product(constant, *map(power, points, exponents))
+    ways = fraction(applied("factorial", cells.trials), product(*(applied("factorial", point) for point in points)))
+    return product(ways, *map(power, cells.weights, points))
+
+
+def _state_conditions(derivation: Derivation, model: Model, conditions: Sequence[Node], several: bool) -> None:
+    signs, shown = derivation.signs, []
+    for condition in conditions:
+        is_identity = condition.signs == ("=",) and derivation.expression(condition.args[0]) == derivation.expression(condition.args[2])
+        if set(symbols_in(condition)) - {"pi", "infty"} and not is_identity:
+            gap = derivation.expression(condition.args[0]) if condition.signs == (">",) and condition.args[2] == num(0) else None
+            shown.append(derivation.positivity(gap, replace(signs, known=())) if gap is not None else condition)
+    whole = [name_tree(found) for found in sorted(model.facts.integers)]
+    clauses: list[Node | Text] = [*dict.fromkeys(shown)]
+    clauses += [(*listed(whole), " is an integer" if len(whole) == 1 else " are integers")] * bool(whole)
+    if clauses:
+        derivation.say(("where ", *listed(clauses), "."))
+    if several:
+        derivation.say("The variables are independent, given their parameters.")
+    if model.definitions:
+        derivation.say(("Let ", *listed(model.definitions), "."))

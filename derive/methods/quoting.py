@@ -1,0 +1,50 @@
+"""The last line of a chain as a SymPy result, in the model's own names."""
+
+from collections.abc import Mapping
+
+import sympy
+
+from derive.meaning.facts import Facts
+from derive.meaning.held import Expr, Ranked, item_name, items_in
+from derive.meaning.reading import read
+from derive.meaning.symbolic import Symbolic, digits_of_power
+from derive.meaning.term import Term
+from derive.notation.tree import Node
+
+_LONGEST_NUMBER = 40
+
+
+class _Quoter(Symbolic):
+    def __init__(self, facts: Facts) -> None:
+        self.samples = {v.law.point: v.name for v in facts.variables.values() if v.law and v.size is not None}
+        self.samples |= {name: name for name in self.samples.values()}
+
+    def __call__(self, term: Term) -> Expr:
+        if term.op == "mul" and len(term.args) == 2 and term.args[0].op == "sum" and term.args[0].args[0].op == "item":
+            total = term.args[0]
+            if total.args[0].data in self.samples and term.args[1].args[:1] == total.args[2:]:
+                return self.statistic("mean", self(total.args[0]))
+        found = super().__call__(term)
+        if isinstance(found, Ranked) and found.args[3] in (1, found.args[2]):
+            return self.statistic("min" if found.args[3] == 1 else "max", found.args[0])
+        return found
+
+    def statistic(self, kind: str, body: Expr) -> Expr:
+        whole = {found: sympy.Symbol(self.samples[name]) for found in items_in(body) if (name := str(item_name(found))) in self.samples}
+        return sympy.Function(kind)(body.xreplace(whole))
+
+    def bound(self, operation: Expr) -> Expr:
+        if any(item_name(found) in self.samples for found in items_in(operation)):
+            return self.statistic("sum" if isinstance(operation, sympy.Sum) else "prod", operation.function)
+        return operation
+
+    def power(self, base: Expr, exponent: Expr) -> Expr:
+        long = digits_of_power(base, exponent) > _LONGEST_NUMBER and exponent.is_Rational and abs(exponent) > 1
+        return sympy.Pow(sympy.UnevaluatedExpr(base) if long else base, exponent)
+
+
+def quoted(facts: Facts, line: Node, symbols: Mapping[str, Expr]) -> Expr:
+    """`symbols` are the user's own SymPy symbols; any other becomes a plain one."""
+    found = _Quoter(facts)(read(facts, line))
+    found = found.xreplace({part: sympy.Symbol(f"{item_name(part)}_{part.args[0]}") for part in items_in(found) if part.args[0].is_Integer})
+    return found.xreplace({part: symbols.get(part.name, sympy.Symbol(part.name)) for part in found.atoms(sympy.Symbol)})

@@ -1,0 +1,358 @@
+"""Tokens to the written tree, by recursive descent. Juxtaposition stays neutral: `p(1-p)` is neither call nor product."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from derive import settings
+from derive.errors import Unread
+from derive.notation.scanner import Dialect, Token, scan
+from derive.notation.tree import EMPTY, Node, bare, joined
+from derive.notation.vocabulary import UPRIGHT_D
+
+_STARTS_FACTOR = frozenset("num name fn big int open begin command accent dots environment unknown".split())
+_POSTFIX = {"!": "factorial", "'": "prime", "%": "percent"}
+_DIFFERENTIALS = ("d", UPRIGHT_D, "partial")
+OPENERS, CLOSERS = ("open", "begin", "environment"), ("close", "finish", "closing")
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str, dialect: Dialect = Dialect.LATEX) -> Node:
+    try:
+        return parse_tokens(scan(text, dialect), dialect)
+    except Unread as error:
+        raise error.within(text) from None
+
+
+def parse_tokens(tokens: list[Token], dialect: Dialect = Dialect.LATEX) -> Node:
+    """The tree of all the tokens. A formula is never read in part."""
+    parser = _Parser(tokens, dialect)
+    tree = parser.listing()
+    if parser.next.kind != "end":
+        raise parser.unexpected()
+    return tree
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token], dialect: Dialect) -> None:
+        end = tokens[-1].end if tokens else 0
+        self.tokens = [token for token in tokens if token.kind not in ("gap", "note")] + [Token("end", "", end, end)]
+        self.dialect = dialect
+        # An author who sets one differential upright means the letter by an italic d.
+        self.differential = UPRIGHT_D if any(token.text == UPRIGHT_D for token in tokens) else "d"
+        self.position = self.depth = 0
+        self.in_bars = self.in_integral = False
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.position]
+
+    def peek(self, ahead: int) -> Token:
+        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def at(self, *signs: str) -> bool:
+        return self.next.kind == "op" and self.next.text in signs
+
+    def node(self, kind: str, text: str, args: tuple[Node, ...], start: int) -> Node:
+        return Node(kind, text, args, start, self.tokens[self.position - 1].end)
+
+    def leaf(self, kind: str) -> Node:
+        token = self.take()
+        return Node(kind, token.text, (), token.start, token.end)
+
+    def unexpected(self) -> Unread:
+        token = self.next
+        message = {
+            "end": "the formula ends too soon",
+            "unknown": f"`{token.text}` is not a known sign",
+            "close": f"`{token.text}` was not expected here",
+            "finish": "`}` was not expected here",
+            "text": f"the words `{token.text}` stand inside a formula",
+        }.get(token.kind, f"`{token.text}` was not expected here" if token.text else "this was not expected here")
+        return Unread(message, token.start, token.end)
+
+    def interleaved(self, kind: str, member: Callable[[], Node], at_sign: Callable[[], bool]) -> Node:
+        parts = [member()]
+        while at_sign():
+            parts += [self.leaf("op"), member()]
+        return parts[0] if len(parts) == 1 else self.node(kind, "", tuple(parts), parts[0].start)
+
+    def listing(self) -> Node:
+        """a, b; c | d"""
+        return self.interleaved(
+            "list", self.alternatives, lambda: self.at(",", ";", "|", ":") or (self.next.kind == "bar" and not self.in_bars)
+        )
+
+    def alternatives(self) -> Node:
+        return self.interleaved("logic", self.conjunction, lambda: self.at("or"))
+
+    def conjunction(self) -> Node:
+        return self.interleaved("logic", self.relation, lambda: self.at("and", "minus"))
+
+    def relation(self) -> Node:
+        if self.at("not"):
+            start = self.take().start
+            return self.node("not", "", (self.nested(self.relation),), start)
+        return self.interleaved("rel", self.sum, lambda: self.next.kind in ("rel", "connective"))
+
+    def sum(self) -> Node:
+        terms = [self.signed()]
+        while self.at("+", "-", "pm"):
+            terms.append(self.signed())
+        return terms[0] if len(terms) == 1 else self.node("add", "", tuple(terms), terms[0].start)
+
+    def signed(self, operand: Callable[[], Node] | None = None) -> Node:
+        if not self.at("+", "-", "pm"):
+            return operand() if operand else self.product()
+        sign = self.take()
+        term = self.nested(lambda: self.signed(operand))
+        return term if sign.text == "+" else self.node("neg" if sign.text == "-" else "pm", "", (term,), sign.start)
+
+    def product(self) -> Node:
+        factors = [self.factor()]
+        while True:
+            if self.at("*", "/"):
+                factors += [self.leaf("op"), self.signed(self.factor)]
+            elif self.next.kind == "bar" and self.peek(1)[:2] in (("op", "_"), ("op", "^")) and not self.in_bars:
+                start = self.take().start
+                factors.append(self.node("bar", "", self.limits(), start))
+            elif factors[-1].kind == "big" and self.at("-"):
+                factors.append(self.signed())
+            elif self.starts_factor():
+                factors.append(self.factor())
+            else:
+                return factors[0] if len(factors) == 1 else self.node("product", "", tuple(factors), factors[0].start)
+
+    def starts_factor(self) -> bool:
+        if self.next.kind == "bar":
+            return not self.in_bars and self.bars_ahead() % 2 == 0
+        return self.next.kind in _STARTS_FACTOR and not (self.in_integral and self.at_differential())
+
+    def bars_ahead(self) -> int:
+        """An odd number of bars before the bracket closes means that the next one says "given"."""
+        depth = count = 0
+        for token in self.tokens[self.position :]:
+            depth += (token.kind in OPENERS) - (token.kind in CLOSERS)
+            if depth < 0:
+                break
+            count += token.kind == "bar" and depth == 0
+        return count
+
+    def at_differential(self) -> bool:
+        return self.next[:2] == ("name", self.differential) and self.peek(1).kind in ("name", "accent")
+
+    def factor(self) -> Node:
+        base = self.nested(self.atom)
+        for _ in range(settings.MAX_NESTING):
+            if self.at("^", "_"):
+                kind = "pow" if self.take().text == "^" else "sub"
+                script = self.script(raised=kind == "pow")
+                if kind == "sub" and base.kind in ("pow", "prime"):
+                    lowered = self.node("sub", "", (base.args[0], script), base.start)
+                    base = self.node(base.kind, "", (lowered, *base.args[1:]), base.start)
+                else:
+                    base = self.node(kind, "", (base, script), base.start)
+            elif self.at(*_POSTFIX):
+                base = self.node(_POSTFIX[self.take().text], "", (base,), base.start)
+            else:
+                return base
+        raise self.too_deep()
+
+    def script(self, raised: bool, tower: bool = True) -> Node:
+        if self.at("*", "'") or (self.at("+", "-") and self.peek(1).kind not in _STARTS_FACTOR):
+            return self.leaf("op")
+        if self.next.kind == "begin" and self.peek(1).kind == "op" and self.peek(2).kind == "finish":
+            self.take()
+            mark = self.leaf("op")
+            self.take()
+            return mark
+        if self.dialect is Dialect.LATEX:
+            return self.signed(lambda: self.nested(self.atom))
+        script = self.signed(lambda: self.plain_script(raised and tower))
+        return bare(script) if bare(script).kind != "list" else script
+
+    def plain_script(self, tower: bool) -> Node:
+        """In plain text, powers associate to the right, and a function in a script takes its bracket along."""
+        script = self.nested(self.atom)
+        if script.kind == "fn" and self.next.kind == "open":
+            script = self.node("product", "", (script, self.atom()), script.start)
+        if tower and script.kind == "name" and self.at("_") and self.tokens[self.position - 1].kind == "name":
+            self.take()
+            script = self.node("sub", "", (script, self.script(raised=False)), script.start)
+        if tower and self.at("^"):
+            self.take()
+            return self.node("pow", "", (script, self.nested(lambda: self.script(raised=True))), script.start)
+        return script
+
+    def limits(self) -> tuple[Node, Node]:
+        found = {"_": EMPTY, "^": EMPTY}
+        while self.at("_", "^") and found[self.next.text] is EMPTY:
+            sign = self.take().text
+            found[sign] = self.script(raised=sign == "^", tower=False)
+        return found["_"], found["^"]
+
+    def too_deep(self) -> Unread:
+        return Unread(f"the formula is nested deeper than the limit of {settings.MAX_NESTING}", *self.next[2:])
+
+    def nested(self, rule: Callable[[], Node]) -> Node:
+        self.depth += 1
+        if self.depth > settings.MAX_NESTING:
+            raise self.too_deep()
+        tree = rule()
+        self.depth -= 1
+        return tree
+
+    def within(self, rule: Callable[[], Node], in_bars: bool = False, in_integral: bool = False) -> Node:
+        outer = self.in_bars, self.in_integral
+        self.in_bars, self.in_integral = in_bars, in_integral
+        tree = rule()
+        self.in_bars, self.in_integral = outer
+        return tree
+
+    def atom(self) -> Node:
+        token = self.next
+        if token.kind == "name" and token.text in _DIFFERENTIALS and (operator := self.slashed_derivative()):
+            return operator
+        if token.kind in ("num", "name", "fn", "dots"):
+            if token.kind == "num" and len(token.text) > settings.MAX_NUMBER_DIGITS // 2:
+                raise Unread("the number has more digits than the limit", token.start, token.end)
+            return self.leaf(token.kind)
+        if token.kind == "text" and token.text.isalpha() and self.tokens[self.position - 1].text in ("~", "_", "^"):
+            return self.leaf("name")
+        rule = {
+            "open": self.bracketed, "bar": self.absolute, "begin": self.braces, "command": self.command,
+            "accent": self.accented, "big": self.big, "int": self.integral, "environment": self.environment,
+        }.get(token.kind)  # fmt: skip
+        if rule is None:
+            raise self.unexpected()
+        return rule()
+
+    def slashed_derivative(self) -> Node | None:
+        """d/dx and d^2/dx^2"""
+        start, first = self.position, self.next
+        slash = next((k for k in range(1, 6) if self.peek(k)[:2] == ("op", "/")), 0)
+        if not slash or self.peek(slash + 1)[:2] != first[:2] or self.peek(slash + 2).kind not in ("name", "accent"):
+            return None
+        top = parse_tokens(self.tokens[start : start + slash], self.dialect) if self.peek(1).text in ("/", "^") else None
+        if top is None:
+            return None
+        self.position += slash + 1
+        sign = self.leaf("name")
+        bottom = self.node("product", "", (sign, self.factor()), sign.start)
+        return self.node("frac", "", (top, bottom), first.start)
+
+    def close(self, kind: str, opener: Token) -> Token:
+        if self.next.kind == "end":
+            raise Unread("this bracket is never closed", opener.start, opener.end)
+        if self.next.kind != kind:
+            raise self.unexpected()
+        return self.take()
+
+    def bracketed(self) -> Node:
+        opener = self.take()
+        if self.next.kind == "environment" and self.next.text in ("array", "matrix") and opener.text == "{":
+            content = self.cases(self.take())
+            self.close("close", opener)
+            return content
+        content = self.within(self.infixed)
+        closer = self.close("close", opener)
+        if content.kind == "binom" and opener.text == "(":
+            return content
+        return self.node("group", opener.text + closer.text, (content,), opener.start)
+
+    def absolute(self) -> Node:
+        opener = self.take()
+        content = self.within(self.sum, in_bars=True)
+        self.close("bar", opener)
+        return self.node("group", "||", (content,), opener.start)
+
+    def braces(self) -> Node:
+        opener = self.take()
+        if self.next.kind == "finish":
+            self.take()
+            return self.signed(self.atom) if self.next.kind in _STARTS_FACTOR else EMPTY
+        content = self.within(self.infixed)
+        self.close("finish", opener)
+        return content
+
+    def infixed(self) -> Node:
+        """{n \\choose k} and {a \\over b}"""
+        first = self.listing()
+        if self.next.kind != "infix":
+            return first
+        return self.node(self.take().text, "", (first, self.listing()), first.start)
+
+    def argument(self) -> Node:
+        token = self.next
+        if token.kind == "num" and len(token.text) > 1 and token.text.isdigit():
+            self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
+            return Node("num", token.text[0], (), token.start, token.start + 1)
+        return self.nested(self.atom)
+
+    def command(self) -> Node:
+        token = self.take()
+        if token.text == "brace":
+            content = self.argument()
+            self.skip_label()
+            return self.node("group", "()", (content,), token.start) if content.kind in ("add", "neg") else content
+        if token.text == "sqrt":
+            degree = self.bracketed().args[0] if self.next[:2] == ("open", "[") else EMPTY
+            return self.node("root", "", (self.argument(), degree), token.start)
+        return self.node(token.text, "", (self.argument(), self.argument()), token.start)
+
+    def skip_label(self) -> None:
+        if self.at("_", "^"):
+            self.take()
+            nesting = int(self.take().kind == "begin")
+            while nesting and self.next.kind != "end":
+                nesting += {"begin": 1, "finish": -1}.get(self.take().kind, 0)
+            self.position = min(self.position, len(self.tokens) - 1)
+
+    def accented(self) -> Node:
+        token = self.take()
+        return self.node("accent", token.text, (self.argument(),), token.start)
+
+    def big(self) -> Node:
+        token = self.take()
+        return self.node("big", token.text, self.limits(), token.start)
+
+    def integral(self) -> Node:
+        start = self.take().start
+        limits = self.limits()
+        integrand = Node("num", "1") if self.at_differential() else self.within(self.sum, self.in_bars, in_integral=True)
+        variable = EMPTY
+        if self.at_differential():
+            self.take()
+            variable = self.factor()
+        return self.node("int", "", (*limits, integrand, variable), start)
+
+    def environment(self) -> Node:
+        token = self.take()
+        if token.text not in ("cases", "dcases"):
+            raise Unread(f"the `{token.text}` environment is not read inside a formula", token.start, token.end)
+        return self.cases(token)
+
+    def cases(self, opener: Token) -> Node:
+        parts: list[Node] = []
+        while self.next.kind not in ("closing", "end"):
+            parts += [self.within(self.sum), self.within(self.condition)]
+            while self.next.kind in ("row", "stop") or self.at(",", ";"):
+                self.take()
+        self.close("closing", opener)
+        return self.node("cases", "", tuple(parts), opener.start)
+
+    def condition(self) -> Node:
+        """What follows a value in `cases`: comparisons among small words, or "otherwise"."""
+        found: list[Node] = []
+        sign = "and"
+        while self.next.kind not in ("row", "closing", "end"):
+            if self.next.kind in ("column", "stop", "text") or self.at(",", ";"):
+                sign = "or" if self.take().text == "or" else sign
+            elif self.next.kind == "name" and self.next.text in ("if", "otherwise", "else", "for"):
+                self.take()
+            else:
+                found.append(self.alternatives())
+        return joined("logic", sign, found) if found else EMPTY

@@ -1,0 +1,291 @@
+"""Text to tokens, for LaTeX, plain text and models. Every token keeps its place in the text."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from derive import settings
+from derive.errors import Unread
+from derive.notation import vocabulary as words
+
+
+class Dialect(Enum):
+    LATEX = "a run of letters is a product"
+    PLAIN = "a run of letters is a known word, or else a product"
+    MODEL = "a run of letters is one name"
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+    end: int
+
+
+_FIXED: dict[str, tuple[str, str]] = {
+    spelling: (kind, sign)
+    for kind, table in (("op", words.OPERATORS), ("rel", words.RELATIONS), ("connective", words.CONNECTIVES))
+    for sign, (latex, character, others) in table.items()
+    for spelling in (latex, character, *others.split(), *([] if sign.isalpha() else [sign]))
+}
+for _kind, _text, _spellings in (
+    ("open", "(", "("), ("close", ")", ")"), ("open", "[", "[ \\lbrack"), ("close", "]", "] \\rbrack"),
+    ("open", "{", "\\{ \\lbrace"), ("close", "}", "\\} \\rbrace"), ("open", "⌊", "\\lfloor ⌊"),
+    ("close", "⌋", "\\rfloor ⌋"), ("open", "⌈", "\\lceil ⌈"), ("close", "⌉", "\\rceil ⌉"), ("open", "|", "\\lvert"),
+    ("close", "|", "\\rvert"), ("bar", "|", "| \\vert"), ("begin", "", "{"), ("finish", "", "}"),
+    ("column", "&", "&"), ("row", "", "\\\\ \\cr \\newline"), ("gap", "", "\\quad \\qquad"), ("stop", ".", "."),
+    ("dots", "", "... .. … ⋯ \\dots \\ldots \\cdots \\dotsc \\dotsb"), ("big", "sum", "Σ ∑"), ("big", "prod", "∏ Π"),
+    ("int", "", "∫ \\int"), ("fn", "sqrt", "√"), ("command", "frac", "\\frac \\dfrac \\tfrac \\cfrac \\nicefrac"),
+    ("command", "binom", "\\binom \\dbinom \\tbinom"), ("command", "sqrt", "\\sqrt"), ("infix", "binom", "\\choose"),
+    ("infix", "frac", "\\over"), ("name", "ℝ", "ℝ"), ("name", "ℕ", "ℕ"), ("name", "ℤ", "ℤ"),
+):  # fmt: skip
+    _FIXED.update(dict.fromkeys(_spellings.split(), (_kind, _text)))
+
+_SILENT = frozenset(
+    r"""\, \; \: \! \> \$ \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \big \Big \bigg
+    \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr \bigm \Bigm \middle \mathopen \mathclose \boxed \qed
+    \qedhere \checkmark \square \blacksquare \rm \it \thinspace \enspace \hfill \allowbreak \displaybreak \mathop
+    \mathrel \mathbin \smash \strut \small \ensuremath \mathclap \cancel""".split()
+)
+_DROPPED_WITH_ARGUMENT = frozenset(r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor".split())
+_UPRIGHT = frozenset(r"\mathrm \operatorname \mathbb \mathcal \mathsf \mathit \mathscr \mathbbm \mathds \Bbb".split())
+_TEXT = frozenset(r"\text \textrm \textit \textbf \mbox \textnormal \textsf \intertext \shortintertext \hbox".split())
+_RAISED = {raised: plain for plain, raised in words.SUPERSCRIPTS.items()}
+_LOWERED = {lowered: plain for plain, lowered in words.SUBSCRIPTS.items()}
+_MARKS = {mark: accent for accent, mark in words.COMBINING.items()} | {"\u0305": "bar"}
+_LONG_SIGNS = sorted((s for s in _FIXED if len(s) > 1 and not s[1:].isalpha()), key=len, reverse=True)
+_LEXEME = re.compile(
+    r"(?P<space>\s+|\\\s)|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<!\.)\.[0-9]+)|(?P<letters>[A-Za-z]+)"
+    rf"|(?P<sign>{'|'.join(map(re.escape, _LONG_SIGNS))})|(?P<command>\\[A-Za-z]+\*?|\\.)"
+    rf"|(?P<raised>[{''.join(_RAISED)}]+)|(?P<lowered>[{''.join(_LOWERED)}]+)|(?P<other>.)",
+    re.S,
+)
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,\\!)[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
+_BARE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"[0-9]+\{,\}[0-9]+")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}(?![0-9.])")
+_KNOWN = words.FUNCTIONS | words.WORDS | words.BIG_OPERATORS
+_PLAIN_PART = re.compile("|".join(sorted({*words.GREEK, *words.FUNCTIONS, "ln", "Var", "Cov"}, key=len, reverse=True)) + "|.")
+_ACCENTED_WORD = re.compile(rf"({'|'.join(words.GREEK)}|[A-Za-z])(bar|hat|tilde)")
+
+
+def scan(text: str, dialect: Dialect = Dialect.LATEX, names: frozenset[str] = frozenset()) -> list[Token]:
+    """The tokens of a formula. `names` are runs of letters to keep whole."""
+    if len(text) > settings.MAX_FORMULA_CHARACTERS:
+        raise Unread(f"the formula is longer than the limit of {settings.MAX_FORMULA_CHARACTERS:,} characters")
+    return _Scanner(text, dialect, names, []).run()
+
+
+def braced(text: str, position: int) -> tuple[str, int]:
+    """The TeX argument that starts at `position`, and the position after it."""
+    while text[position : position + 1].isspace():
+        position += 1
+    if text[position : position + 1] != "{":
+        single = re.compile(r"\\[A-Za-z]+|\\?.?", re.S).match(text, position)
+        assert single
+        return single[0], single.end()
+    depth = 0
+    for brace in re.compile(r"\\.|[{}]", re.S).finditer(text, position):
+        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        if depth == 0:
+            return text[position + 1 : brace.start()], brace.end()
+    return text[position + 1 :], len(text)
+
+
+@dataclass
+class _Scanner:
+    text: str
+    dialect: Dialect
+    names: frozenset[str]
+    tokens: list[Token]
+    start: int = 0
+    end: int = 0
+    depth: int = 0
+
+    def run(self) -> list[Token]:
+        while match := _LEXEME.match(self.text, self.end):
+            self.start, self.end = match.span()
+            if match.lastgroup != "space":
+                getattr(self, str(match.lastgroup))(match[0])
+        return self.tokens
+
+    def emit(self, kind: str, text: str = "") -> None:
+        self.depth += {"open": 1, "close": -1}.get(kind, 0)
+        self.tokens.append(Token(kind, text, self.start, self.end))
+
+    def argument(self) -> str:
+        content, self.end = braced(self.text, self.end)
+        return content
+
+    def number(self, digits: str) -> None:
+        if self.dialect is not Dialect.MODEL:
+            # Between brackets, a bare comma separates arguments: N(0,100).
+            grouped = _THOUSANDS.match(self.text, self.start)
+            if grouped := grouped or (None if self.depth else _BARE_THOUSANDS.match(self.text, self.start)):
+                digits, self.end = re.sub(r"[^0-9.]", "", grouped[0]), grouped.end()
+            elif comma := _DECIMAL_COMMA.match(self.text, self.start):
+                digits, self.end = comma[0].replace("{,}", "."), comma.end()
+        if self.dialect is not Dialect.LATEX and (exponent := _EXPONENT.match(self.text, self.end)):
+            digits, self.end = digits + exponent[0].lower(), exponent.end()
+        self.emit("num", digits)
+
+    def letters(self, run: str) -> None:
+        word, end = words.SPELLINGS.get(run, run), self.end
+        called = self.text[end : end + 6].lstrip().startswith(("(", "[", "\\left"))
+        if self.dialect is Dialect.MODEL:
+            self.model_word(run, word)
+        elif run in self.names or (word in _KNOWN and (called or len(run) > 2 or run == "ln")) or run == "Pr":
+            self.word(word)
+        elif called and len(run) > 2 and (run.istitle() or run[1:] in ("norm", "binom", "pois", "chisq")):
+            self.word(word)
+        elif self.dialect is Dialect.PLAIN and (word in words.LETTERS or word in ("int", "in")):
+            self.word(word)
+        elif self.dialect is Dialect.PLAIN and (accented := _ACCENTED_WORD.fullmatch(run)):
+            self.emit("accent", accented[2])
+            self.emit("name", accented[1])
+        else:
+            for part in _PLAIN_PART.findall(run) if self.dialect is Dialect.PLAIN else run:
+                self.end = self.start + len(part)
+                self.word(words.SPELLINGS.get(part, part))
+                self.start = self.end
+
+    def model_word(self, run: str, word: str) -> None:
+        if run in ("and", "or", "not"):
+            self.emit("op", run)
+        elif run in ("sum", "prod", "mean"):
+            self.emit("fn", run)
+        else:
+            self.word(word if word in words.FUNCTIONS or word in words.LETTERS else run)
+        if self.tokens[-1].kind == "name" and (digits := re.compile("[0-9]+").match(self.text, self.end)):
+            self.start, self.end = digits.span()
+            self.emit("op", "_")
+            self.emit("num", digits[0])
+
+    def word(self, word: str) -> None:
+        if word in words.FUNCTIONS:
+            self.emit("fn", word)
+        elif word in words.BIG_OPERATORS:
+            self.emit("big", word)
+        else:
+            self.emit({"in": "rel", "int": "int"}.get(word, "name"), word)
+
+    def sign(self, spelling: str) -> None:
+        if spelling == "!=" and self.dialect is Dialect.LATEX:
+            self.end -= 1
+            spelling = "!"
+        elif spelling == "\\\\" and (spacing := re.compile(r"\*?\[-?[0-9.]+ *[a-z]{2}\]").match(self.text, self.end)):
+            self.end = spacing.end()
+        self.emit(*_FIXED[spelling])
+
+    def command(self, spelling: str) -> None:
+        spelling = spelling.rstrip("*") if spelling != "\\*" else "\\cdot"
+        word = words.SPELLINGS.get(spelling[1:], spelling[1:])
+        if spelling in _FIXED:
+            self.emit(*_FIXED[spelling])
+        elif spelling in ("\\left", "\\right"):
+            self.delimiter(opening=spelling == "\\left")
+        elif spelling in _UPRIGHT or spelling in _TEXT:
+            self.styled(spelling, self.argument())
+        elif spelling in _DROPPED_WITH_ARGUMENT:
+            self.argument()
+        elif spelling in ("\\begin", "\\end"):
+            self.environment(word, self.argument().rstrip("*"))
+        elif spelling in ("\\overset", "\\stackrel", "\\underset"):
+            self.annotated(self.argument())
+        elif spelling in ("\\underbrace", "\\overbrace"):
+            self.emit("command", "brace")
+        elif word in words.ACCENTS:
+            self.emit("accent", words.ACCENTS[word])
+        elif word in words.LETTERS or word in _KNOWN or word in ("P", "E"):
+            self.word(word)
+        elif spelling not in _SILENT:
+            self.emit("unknown", spelling)
+
+    def delimiter(self, opening: bool) -> None:
+        written = self.argument()
+        self.emit("open" if opening else "close", _FIXED.get(written, ("", written))[1])
+
+    def styled(self, style: str, content: str) -> None:
+        word = re.sub(r"\\[,;! ]|\\rm\b|[{}]", "", content).strip() if style in _UPRIGHT else content.strip()
+        attached = self.text[self.end : self.end + 8].lstrip("\\!,").startswith(("(", "[", "_", "left", "big", "Big"))
+        in_script = any(token[:2] in (("op", "_"), ("op", "^")) for token in self.tokens[-2:])
+        known = word in _KNOWN or word in words.SPELLINGS or word.isupper() or word in ("d", "e", "const")
+        if style in ("\\mathbb", "\\Bbb") and word in words.NUMBER_SETS:
+            self.emit("name", words.NUMBER_SETS[word])
+        elif word == "1" and style in _UPRIGHT:
+            self.emit("name", "Ind")
+        elif re.fullmatch(r"[A-Za-z][A-Za-z-]*", word) and (
+            known or in_script or (content.strip("\\,! ") == content or style in _UPRIGHT) and (attached or style in _UPRIGHT)
+        ):
+            self.word(words.UPRIGHT_D if word == "d" else words.SPELLINGS.get(word, word))
+        elif word:
+            self.emit("text", word)
+
+    def environment(self, edge: str, environment: str) -> None:
+        if edge == "begin" and environment in ("array", "alignat", "alignedat"):
+            self.argument()
+        self.emit("environment" if edge == "begin" else "closing", environment)
+
+    def annotated(self, note: str) -> None:
+        """A sign with a note over it, as in \\overset{iid}{\\sim}."""
+        inner = scan(self.argument(), self.dialect, self.names)
+        for token in inner:
+            self.emit(token.kind, ":=" if token.text == "=" and re.search(r"def|Delta", note) else token.text)
+        if inner and inner[0].kind == "rel":
+            self.emit("note", note)
+
+    def script(self, sign: str, text: str) -> None:
+        self.emit("op", sign)
+        self.emit("begin")
+        for token in scan(text, Dialect.PLAIN):
+            self.emit(token.kind, token.text)
+        self.emit("finish")
+
+    def raised(self, run: str) -> None:
+        self.script("^", "".join(_RAISED[character] for character in run))
+
+    def lowered(self, run: str) -> None:
+        self.script("_", "".join(_LOWERED[character] for character in run))
+
+    def other(self, character: str) -> None:
+        parts = unicodedata.normalize("NFKD", character)
+        if character == "~" and self.dialect is Dialect.LATEX:
+            return
+        if character in "{}" and self.dialect is not Dialect.LATEX and not self.groups_script(character):
+            self.emit("open" if character == "{" else "close", character)
+        elif character in _FIXED:
+            self.emit(*_FIXED[character])
+        elif character in words.LETTER_NAMES:
+            self.emit("name", words.LETTER_NAMES[character])
+        elif character in _MARKS and self.tokens:
+            self.tokens.insert(-1, self.tokens[-1]._replace(kind="accent", text=_MARKS[character]))
+            self.tokens[-1] = self.tokens[-1]._replace(end=self.end)
+        elif len(parts) == 2 and parts[1] in _MARKS:
+            self.emit("accent", _MARKS[parts[1]])
+            self.emit("name", parts[0])
+        elif "⁄" in parts:
+            self.emit("command", "frac")
+            for digits in parts.split("⁄"):
+                self.emit("num", digits)
+        elif character == "#" and (hole := self.text[self.end : self.end + 1]).isdigit():
+            self.end += 1
+            self.emit("name", f"#{hole}")
+        else:
+            self.emit("unknown", character)
+
+    def groups_script(self, brace: str) -> bool:
+        """Outside LaTeX, braces are visible brackets unless they hold a script or a command's argument."""
+        if brace == "{":
+            return bool(self.tokens) and (
+                self.tokens[-1].text in ("^", "_") or self.tokens[-1].kind in ("command", "accent", "finish")
+            )
+        depth = 0
+        for token in reversed(self.tokens):
+            depth += (token.kind == "finish" or token[:2] == ("close", "}")) - (
+                token.kind == "begin" or token[:2] == ("open", "{")
+            )
+            if depth < 0:
+                return token.kind == "begin"
+        return False

@@ -1,0 +1,159 @@
+"""The written tree. It records what stands on the page, and leaves what it means to `derive.meaning`.
+
+kind        text            args
+num, name   as written
+fn, op      log, + ...      a function's name, or a sign between neighbours; neither holds operands
+big         sum, prod, lim  lower, upper; its reach in the product around it is left open
+product                     factors side by side, with any `*` or `/` between them
+add, neg                    terms; the term that is subtracted
+rel, list, logic            operands, with an `op` between each two
+group       its brackets    the content
+int                         lower, upper, integrand, variable
+bar                         lower, upper: the evaluation bar after an expression
+cases                       value, condition, value, condition ...
+accent      bar, hat ...    base
+frac, binom, pow, sub, root, prime, factorial, percent, not, pm, dots, text, empty
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    kind: str
+    text: str = ""
+    args: tuple[Node, ...] = ()
+    start: int = field(default=-1, compare=False, repr=False)
+    end: int = field(default=-1, compare=False, repr=False)
+
+    def walk(self) -> Iterator[Node]:
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack.extend(reversed(node.args))
+
+    def with_args(self, *args: Node) -> Node:
+        return Node(self.kind, self.text, args, self.start, self.end)
+
+    def map(self, change: Callable[[Node], Node]) -> Node:
+        return self.with_args(*map(change, self.args)) if self.args else self
+
+    def is_(self, kind: str, *texts: str) -> bool:
+        return self.kind == kind and self.text in texts
+
+    @property
+    def operands(self) -> tuple[Node, ...]:
+        """The members of a list or a relation, without the signs between them."""
+        return self.args[::2]
+
+    @property
+    def signs(self) -> tuple[str, ...]:
+        return tuple(sign.text for sign in self.args[1::2])
+
+
+EMPTY = Node("empty")
+DOTS = Node("dots")
+BRACKETS = ("()", "[]", "{}")
+
+
+def name(text: str) -> Node:
+    return Node("name", text)
+
+
+def num(value: int | str) -> Node:
+    return Node("num", str(value))
+
+
+def op(text: str) -> Node:
+    return Node("op", text)
+
+
+def group(content: Node, brackets: str = "()") -> Node:
+    return Node("group", brackets, (content,))
+
+
+def joined(kind: str, sign: str, members: list[Node] | tuple[Node, ...]) -> Node:
+    if len(members) == 1:
+        return members[0]
+    spliced = [(op(sign), *(member.args if member.kind == kind == "list" else (member,))) for member in members]
+    return Node(kind, "", tuple(part for parts in spliced for part in parts)[1:])
+
+
+def relation(left: Node, sign: str, right: Node) -> Node:
+    return Node("rel", "", (left, op(sign), right))
+
+
+def product(*factors: Node) -> Node:
+    """Factors side by side, bracketed where they are sums, with a dot where two numbers would run together."""
+    if len(factors) == 1:
+        return factors[0]
+    if factors[0].kind == "neg":
+        return Node("neg", "", (product(factors[0].args[0], *factors[1:]),))
+    flat: list[Node] = []
+    for factor in factors:
+        parts = factor.args if factor.kind == "product" else (group(factor) if is_loose(factor) else factor,)
+        if flat and flat[-1].kind not in ("op", "fn", "big") and _needs_dot(flat[-1], parts[0]):
+            flat.append(op("*"))
+        flat.extend(parts)
+    return Node("product", "", tuple(flat))
+
+
+def _needs_dot(before: Node, after: Node) -> bool:
+    while after.kind in ("pow", "factorial"):
+        after = after.args[0]
+    return after.kind == "num" or (after.kind == "frac" and before.kind == "num")
+
+
+def total(*terms: Node) -> Node:
+    flat = [part for term in terms for part in (term.args if term.kind == "add" else (term,))]
+    return flat[0] if len(flat) == 1 else Node("add", "", tuple(flat))
+
+
+def negative(term: Node) -> Node:
+    return Node("neg", "", (group(term) if is_loose(term) else term,))
+
+
+def power(base: Node, exponent: Node) -> Node:
+    return Node("pow", "", (enclosed(base), exponent))
+
+
+def is_loose(node: Node) -> bool:
+    return node.kind in ("add", "neg", "pm", "rel", "list", "logic")
+
+
+def enclosed(node: Node) -> Node:
+    """The node, bracketed unless it can carry a power or a factorial sign as it is."""
+    return node if node.kind in ("name", "num", "group", "sub", "accent", "binom") else group(node)
+
+
+def bare(node: Node) -> Node:
+    """The node without brackets around the whole of it."""
+    while node.is_("group", *BRACKETS):
+        node = node.args[0]
+    return node
+
+
+def members(node: Node) -> tuple[Node, ...]:
+    return node.operands if node.kind == "list" else (node,)
+
+
+def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
+    """The tree with each key replaced by its value, and the brackets that this calls for."""
+    if node in values:
+        return values[node]
+    parts = [substitute(part, values) for part in node.args]
+    if not parts or all(new is old for new, old in zip(parts, node.args, strict=True)):
+        return node
+    if node.kind == "product":
+        return product(*parts)
+    if node.kind == "add":
+        return total(*parts)
+    if node.kind == "neg":
+        return negative(parts[0])
+    if node.kind in ("pow", "factorial") and node.args[0] in values:
+        parts[0] = enclosed(parts[0])
+    return node.with_args(*parts)

@@ -1,0 +1,87 @@
+"""A derivation as a document: its working, then its results and their numeric checks."""
+
+from dataclasses import dataclass
+
+from derive.meaning.names import name_tree
+from derive.methods.derivation import Derivation
+from derive.methods.opening import listed
+from derive.methods.record import Block, Heading, NoAnswer, Paragraph, Step, Table, Text, Unsolved
+from derive.notation.tree import Node, relation
+
+_SHOWN_DIGITS = 16
+_TITLES = {"mse": "Mean squared error", "bound": "Cramér–Rao bound", "family": "Law"}
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    formula: Node | None
+    note: Text
+
+
+@dataclass(frozen=True)
+class Results:
+    rows: tuple[Result, ...]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    blocks: tuple[Block | Results, ...]
+
+
+def reason_of(step: Step) -> Text:
+    return (*step.reason, " (cited)") if step.verdict.kind == "cited" else step.reason
+
+
+def _title(name: str) -> str:
+    is_symbol = len(name) == 1 or name_tree(name.removesuffix("^2")).kind == "sub"
+    return _TITLES.get(name, "" if is_symbol else name.replace("-", " ").capitalize())
+
+
+def _result(derivation: Derivation, name: str) -> Result:
+    value = derivation.results[name]
+    if isinstance(value, NoAnswer):
+        return Result(_title(name) or name, None, (f"None: {value.reason}.",))
+    if isinstance(value, Unsolved):
+        return Result(_title(name) or name, None, (f"Not found: {value.how_far}.",))
+    stated = derivation.statements[name]
+    is_estimate = any(part.is_("accent", "hat") for part in stated.left.walk())
+    note = ("for ", *listed(stated.conditions)) if stated.conditions else ()
+    return Result("Estimate" if is_estimate else _title(name), relation(stated.left, stated.sign, stated.right), note)
+
+
+def _short(number: str) -> str:
+    mantissa, mark, exponent = number.partition("e")
+    cut = len(mantissa) > _SHOWN_DIGITS + 2 and "." in mantissa[: _SHOWN_DIGITS + 1]
+    return (mantissa[: _SHOWN_DIGITS + 1] + "…" if cut else mantissa) + mark + exponent
+
+
+def _checks(derivation: Derivation) -> list[Block]:
+    groups: dict[tuple[str, tuple[tuple[str, str], ...]], list[tuple[Text, ...]]] = {}
+    for check in derivation.checks:
+        row = (check.result.replace("-", " "), _short(check.closed_form), _short(check.numeric), str(check.digits))
+        groups.setdefault((check.method, tuple(check.at.items())), []).append(tuple((cell,) for cell in row))
+    blocks: list[Block] = []
+    for (method, point), rows in groups.items():
+        place = listed([(name_tree(name), f" = {f'({value})' if ',' in value else value}") for name, value in point])
+        blocks.append(Paragraph((f"By {method}", *((", at ", *place) if point else ()), ":")))
+        blocks.append(Table((("Result",), ("Closed form",), ("Computed",), ("Digits that agree",)), tuple(rows)))
+    return blocks
+
+
+def tally(derivation: Derivation) -> str:
+    counts = derivation.tally
+    meanings = {"proved": "proved exactly", "checked": "checked numerically", "cited": "cited", "given": "given"}
+    return "Steps: " + (", ".join(f"{counts[kind]} {words}" for kind, words in meanings.items() if counts[kind]) or "none") + "."
+
+
+def document_of(derivation: Derivation) -> Document:
+    blocks: list[Block | Results] = [*derivation.blocks]
+    while blocks and isinstance(blocks[-1], Heading):
+        blocks.pop()
+    if derivation.results:
+        blocks += [Heading(("Results",)), Results(tuple(_result(derivation, name) for name in derivation.results))]
+    if derivation.checks:
+        blocks += [Heading(("Numeric checks",)), *_checks(derivation)]
+    return Document(derivation.title, (*blocks, Paragraph((tally(derivation),))))

@@ -1,0 +1,17 @@
+"""Limits on input and on work. Each lies well above real use."""
+
+MAX_FILE_BYTES = 10_000_000
+MAX_FORMULA_CHARACTERS = 20_000
+MAX_NESTING = 60
+MAX_NUMBER_DIGITS = 4_000
+MAX_DATA_VALUES = 100_000
+# The largest whole power of a sum that exact algebra will expand, and the most terms that it will hold.
+MAX_EXPANDED_POWER = 400
+MAX_TERMS = 4_000
+MAX_READINGS = 16
+# Evaluations of a summand or an integrand. Work is counted, so that a verdict is the same on every machine.
+STEP_WORK = 250_000
+CHECK_WORK = 3_000_000
+# Last resorts, in seconds: one call of SymPy's general algorithms, and one derivation by the command.
+LAST_RESORT_SECONDS = 10
+COMMAND_SECONDS = 50
