@@ -17,7 +17,11 @@ _MOST_MOVES = 40
 
 
 def _pending(line: Expr) -> list[Expr]:
-    found = [part for part in line.atoms(sympy.Integral, sympy.Sum, Bracket) if isinstance(part, Bracket) or not is_over_sample(part)]
+    found = [
+        part
+        for part in line.atoms(sympy.Integral, sympy.Sum, Bracket)
+        if isinstance(part, Bracket) or not is_over_sample(part)
+    ]
     return sorted(found, key=sympy.default_sort_key)
 
 
@@ -31,7 +35,9 @@ def _move(operation: Expr, signs: Signs, exhaustive: bool) -> Move:
     if move is None and exhaustive and not isinstance(operation, Bracket):
         move = integrals.pull_constants(operation, signs)
         if move is None and (value := last_resort.attempt(operation, signs)) is not None:
-            move = Move(Held(value), "a standard integral" if isinstance(operation, sympy.Integral) else "a standard series")
+            move = Move(
+                Held(value), "a standard integral" if isinstance(operation, sympy.Integral) else "a standard series"
+            )
     if move is None:
         kind = "sum" if isinstance(operation, sympy.Sum) else "integral"
         raise NoDerivation(f"no closed form was found for the {kind}")

@@ -46,7 +46,9 @@ def _inverted(part: Expr, value: Expr, unknown: Expr, signs: Signs) -> list[Expr
     if isinstance(part, sympy.log):
         return roots(part.args[0] - sympy.exp(value), unknown, signs)
     if not base.has(unknown):
-        return roots(power - sympy.log(value) / sympy.log(base), unknown, signs) if not signs.nonnegative(-value) else []
+        return (
+            roots(power - sympy.log(value) / sympy.log(base), unknown, signs) if not signs.nonnegative(-value) else []
+        )
     return roots(base - value ** (1 / power), unknown, signs) if part.is_Pow and not power.has(unknown) else []
 
 

@@ -81,21 +81,32 @@ class Randomness:
         groups: list[list[Expr]] = []
         for part in parts:
             linked = [group for group in groups if not all(self.apart(part, other, given) for other in group)]
-            groups = [group for group in groups if group not in linked] + [[*(p for group in linked for p in group), part]]
+            groups = [group for group in groups if group not in linked] + [
+                [*(p for group in linked for p in group), part]
+            ]
         return groups
 
     def apart(self, first: Expr, second: Expr, given: tuple[Expr, ...]) -> bool:
         for a, b in product(self.leaves(first, given), self.leaves(second, given)):
             lines = [self.ancestors(str(self.name_of(leaf)), given) for leaf in (a, b)]
-            if lines[0] & lines[1] or self.name_of(a) in lines[1] or self.name_of(b) in lines[0] or not self.are_independent(a, b):
+            if (
+                lines[0] & lines[1]
+                or self.name_of(a) in lines[1]
+                or self.name_of(b) in lines[0]
+                or not self.are_independent(a, b)
+            ):
                 return False
         return True
 
 
 def random_terms(body: Expr, randomness: Randomness, given: tuple[Expr, ...] = ()) -> dict[Expr, Expr]:
     """A random quantity multiplied out: each random product with its constant coefficient."""
-    constants = {part: sympy.Dummy(real=True) for part in body.atoms(Mean, Variance) if not randomness.leaves(part, given)}
-    constants |= {part: sympy.Function(f"<centred {k}>")(*randomness.leaves(part)) for k, part in enumerate(randomness.centred)}
+    constants = {
+        part: sympy.Dummy(real=True) for part in body.atoms(Mean, Variance) if not randomness.leaves(part, given)
+    }
+    constants |= {
+        part: sympy.Function(f"<centred {k}>")(*randomness.leaves(part)) for k, part in enumerate(randomness.centred)
+    }
     back = {mask: part for part, mask in constants.items()}
     leaves = randomness.leaves(body, given)
     terms = terms_in(body.xreplace(constants), *leaves) if leaves else {sympy.S.One: body}
@@ -136,11 +147,17 @@ def _by_independence(body: Expr, given: tuple[Expr, ...], randomness: Randomness
     if sum(bool(randomness.leaves(sympy.Mul(*group), given)) for group in groups) < 2:
         return None
     parts = [gathered(sympy.Mul(*group)) for group in groups]
-    return Move(sympy.Mul(*(Mean(part, *given) if randomness.leaves(part, given) else part for part in parts)), "independence")
+    return Move(
+        sympy.Mul(*(Mean(part, *given) if randomness.leaves(part, given) else part for part in parts)), "independence"
+    )
 
 
 def _by_tower(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
-    above = {name for leaf in randomness.leaves(body, given) for name in randomness.ancestors(str(randomness.name_of(leaf)), given)}
+    above = {
+        name
+        for leaf in randomness.leaves(body, given)
+        for name in randomness.ancestors(str(randomness.name_of(leaf)), given)
+    }
     if not above or any(randomness.setting.facts.variables[name].size for name in above):
         return None
     return Move(Mean(Mean(body, *sorted({*given, *map(symbol, above)}, key=str)), *given), "the tower rule")
@@ -167,7 +184,12 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
             sums += [base] * int(power)
         else:
             others *= factor
-    if not sums or len(sums) > _MOST_SUMS or others.has(sympy.Sum, sympy.Product, Ranked) or len({s.limits[0][1:] for s in sums}) > 1:
+    if (
+        not sums
+        or len(sums) > _MOST_SUMS
+        or others.has(sympy.Sum, sympy.Product, Ranked)
+        or len({s.limits[0][1:] for s in sums}) > 1
+    ):
         return None
     index, lower, upper = sums[0].limits[0]
     if others != 1:
@@ -175,13 +197,23 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
     if len(sums) == 1:
         return Move(sympy.Sum(Mean(sums[0].function, *given), (index, lower, upper)), "linearity")
     summands = [part.function.xreplace({part.limits[0][0]: index}) for part in sums]
-    if any(summand.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(summand)}).has(index) or not all(leaf.args for leaf in randomness.leaves(summand)) for summand in summands):
+    if any(
+        summand.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(summand)}).has(index)
+        or not all(leaf.args for leaf in randomness.leaves(summand))
+        for summand in summands
+    ):
         return None
     total: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
     for blocks in multiset_partitions(len(summands)):
-        means = [Mean(gathered(sympy.Mul(*(summands[k] for k in block))).xreplace({index: sympy.S.One}), *given) for block in blocks]
+        means = [
+            Mean(gathered(sympy.Mul(*(summands[k] for k in block))).xreplace({index: sympy.S.One}), *given)
+            for block in blocks
+        ]
         total[sympy.Mul(*means)] += sympy.Mul(*(upper - lower + 1 - k for k in range(len(blocks))))
-    return Move(sympy.Add(*(factored(ways) * means for means, ways in total.items())), "group the terms by which indices coincide")
+    return Move(
+        sympy.Add(*(factored(ways) * means for means, ways in total.items())),
+        "group the terms by which indices coincide",
+    )
 
 
 def _of_product(base: Expr, power: Expr, given: tuple[Expr, ...], randomness: Randomness) -> Move | None:
@@ -189,24 +221,39 @@ def _of_product(base: Expr, power: Expr, given: tuple[Expr, ...], randomness: Ra
     scale = power if operation is base else power / operation
     index, lower, upper = operation.limits[0]
     factor = operation.function**power if operation is base else base ** (scale * operation.function)
-    if randomness.leaves(scale) or factor.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}).has(index):
+    if randomness.leaves(scale) or factor.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}).has(
+        index
+    ):
         return None
-    return Move(Mean(factor.xreplace({index: sympy.S.One}), *given) ** (upper - lower + 1), "independence, and identical laws")
+    return Move(
+        Mean(factor.xreplace({index: sympy.S.One}), *given) ** (upper - lower + 1), "independence, and identical laws"
+    )
 
 
-def _singled_out(body: Expr, sums: list[Expr], others: Expr, given: tuple[Expr, ...], randomness: Randomness) -> Move | None:
+def _singled_out(
+    body: Expr, sums: list[Expr], others: Expr, given: tuple[Expr, ...], randomness: Randomness
+) -> Move | None:
     """Where an observation stands beside sums that contain it, it is taken out of them."""
     _, lower, upper = sums[0].limits[0]
     places = {leaf.args[0] for leaf in randomness.leaves(others) if leaf.args}
     if len(places) == 1 and places != {lower} and lower == 1:
         place = places.pop()
-        return Move(Mean(others.xreplace({leaf: leaf.func(1) for leaf in randomness.leaves(others) if leaf.args == (place,)}) * sympy.Mul(*sums), *given), "symmetry")
+        return Move(
+            Mean(
+                others.xreplace({leaf: leaf.func(1) for leaf in randomness.leaves(others) if leaf.args == (place,)})
+                * sympy.Mul(*sums),
+                *given,
+            ),
+            "symmetry",
+        )
     if not places or not all(place.is_Integer for place in places):
         return None
     if max(places) < lower:
         return Move(Mean(others, *given) * Mean(sympy.Mul(*sums), *given), "independence")
     parted = {
-        part: sympy.Add(*(part.function.xreplace({part.limits[0][0]: sympy.Integer(k)}) for k in range(lower, max(places) + 1)))
+        part: sympy.Add(
+            *(part.function.xreplace({part.limits[0][0]: sympy.Integer(k)}) for k in range(lower, max(places) + 1))
+        )
         + sympy.Sum(part.function, (part.limits[0][0], max(places) + 1, upper))
         for part in sums
     }
@@ -216,7 +263,9 @@ def _singled_out(body: Expr, sums: list[Expr], others: Expr, given: tuple[Expr, 
 def _of_cells(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
     powers = dict(factor.as_base_exp() for factor in sympy.Mul.make_args(body))
     cells = randomness.setting.cells
-    if not all(base.is_Symbol and base.name in cells and power.is_Integer and power > 0 for base, power in powers.items()):
+    if not all(
+        base.is_Symbol and base.name in cells and power.is_Integer and power > 0 for base, power in powers.items()
+    ):
         return None
     joint = randomness.setting.facts.variables[next(iter(powers)).name].cells
     assert joint
@@ -225,12 +274,17 @@ def _of_cells(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs
     if trials is None:
         top = sympy.Mul(*(sympy.rf(weights[base], power) for base, power in powers.items()))
         return Move(top / sympy.rf(sum(weights.values()), sum(powers.values())), "the Dirichlet integral")
-    return Move(sympy.Add(*_factorial_moments(powers, to_sympy(trials), weights)), "factorial moments, by the multinomial theorem" if body.args else "each count is binomial")
+    return Move(
+        sympy.Add(*_factorial_moments(powers, to_sympy(trials), weights)),
+        "factorial moments, by the multinomial theorem" if body.args else "each count is binomial",
+    )
 
 
 def _factorial_moments(powers: dict[Expr, Expr], trials: Expr, weights: dict[Expr, Expr]) -> Iterator[Expr]:
     for orders in product(*(range(1, power + 1) for power in powers.values())):
-        factors = [stirling(powers[cell], k) * factored(weights[cell]) ** k for cell, k in zip(powers, orders, strict=True)]
+        factors = [
+            stirling(powers[cell], k) * factored(weights[cell]) ** k for cell, k in zip(powers, orders, strict=True)
+        ]
         yield sympy.Mul(*(trials - k for k in range(sum(orders))), *factors)
 
 
@@ -238,10 +292,17 @@ def as_integral(mean: Expr, randomness: Randomness, hold: bool = False) -> Expr 
     """The expectation of a function of one variable, as a sum or an integral against its density."""
     leaves = randomness.leaves(mean.args[0], mean.args[1:])
     name = randomness.name_of(next(iter(leaves))) if len(leaves) == 1 else None
-    if name not in randomness.setting.densities or mean.has(sympy.Sum, sympy.Product, Ranked) or randomness.ancestors(name, mean.args[1:]):
+    if (
+        name not in randomness.setting.densities
+        or mean.has(sympy.Sum, sympy.Product, Ranked)
+        or randomness.ancestors(name, mean.args[1:])
+    ):
         return None
     point, leaf = randomness.point(name), leaves.pop()
     if point != leaf and mean.args[0].has(point):
         return None
     body = mean.args[0].xreplace({leaf: point})
-    return randomness.over_support(name, Held(body) * randomness.density(name, point) if hold and body != 1 else body * randomness.density(name, point))
+    return randomness.over_support(
+        name,
+        Held(body) * randomness.density(name, point) if hold and body != 1 else body * randomness.density(name, point),
+    )

@@ -31,7 +31,11 @@ class Masks:
         if not (expression.is_Pow or isinstance(expression, sympy.exp)):
             return self.symbol(expression)
         base, exponent = expression.as_base_exp()
-        if exponent.is_Integer and base is not sympy.E and (abs(exponent) <= settings.MAX_EXPANDED_POWER or base.is_Symbol):
+        if (
+            exponent.is_Integer
+            and base is not sympy.E
+            and (abs(exponent) <= settings.MAX_EXPANDED_POWER or base.is_Symbol)
+        ):
             return self.hide(base) ** exponent
         offset, rest = exponent.as_coeff_Add()
         whole = offset // 1 if base is not sympy.E and abs(offset) < settings.MAX_EXPANDED_POWER else 0
@@ -57,7 +61,11 @@ def term_bound(expression: Expr) -> int:
         return sum(map(term_bound, expression.args))
     if expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer):
         count = sympy.prod(map(term_bound, expression.args)) if expression.is_Mul else term_bound(expression.base)
-        count = count if expression.is_Mul else sympy.binomial(abs(expression.exp) + count - 1, min(count - 1, abs(expression.exp)))
+        count = (
+            count
+            if expression.is_Mul
+            else sympy.binomial(abs(expression.exp) + count - 1, min(count - 1, abs(expression.exp)))
+        )
         if count > settings.MAX_TERMS and len(expression.free_symbols) == 1:
             return min(int(count), _degree_bound(expression) + 1)
         return int(count)
@@ -111,7 +119,13 @@ def terms_in(expression: Expr, *parts: Expr) -> dict[Expr, Expr]:
     def hide(part: Expr) -> Expr:
         if not part.has(*parts):
             return part if part.is_Atom else masks.symbol(part)
-        return rebuilt(part, [hide(a) for a in part.args]) if part.is_Add or part.is_Mul else hide(part.base) ** part.exp if part.is_Pow and part.exp.is_Integer and part.exp > 0 else part
+        return (
+            rebuilt(part, [hide(a) for a in part.args])
+            if part.is_Add or part.is_Mul
+            else hide(part.base) ** part.exp
+            if part.is_Pow and part.exp.is_Integer and part.exp > 0
+            else part
+        )
 
     found: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
     for term in sympy.Add.make_args(expanded(hide(expression))):
@@ -145,7 +159,9 @@ def gathered(expression: Expr) -> Expr:
     """Powers of one base multiplied together, in each term."""
     if expression.is_Add:
         return rebuilt(expression, [gathered(term) for term in expression.args])
-    if not expression.is_Mul or (len(expression.args) == 2 and expression.args[0].is_Rational and expression.args[1].is_Add):
+    if not expression.is_Mul or (
+        len(expression.args) == 2 and expression.args[0].is_Rational and expression.args[1].is_Add
+    ):
         return expression
     coefficient, rest = expression.as_coeff_Mul()
     exponents: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
@@ -170,7 +186,11 @@ def _positive_factors(base: Expr, signs: Signs) -> list[tuple[Expr, Expr]]:
     if coefficient < 0 and unsigned:
         inner, power = factors[unsigned[-1]]
         factors[unsigned[-1]], coefficient = (-inner, power), -coefficient
-    whole = [(sympy.Integer(number), sympy.Integer(power)) for number, power in ((coefficient.p, 1), (coefficient.q, -1)) if number != 1]
+    whole = [
+        (sympy.Integer(number), sympy.Integer(power))
+        for number, power in ((coefficient.p, 1), (coefficient.q, -1))
+        if number != 1
+    ]
     return whole + factors
 
 
@@ -183,8 +203,15 @@ def separated(expression: Expr, signs: Signs) -> Expr:
         body = separated(expression.function, signs.under(expression) if len(expression.limits) == 1 else Signs())
         return expression if body is expression.function else expression.func(body, *expression.limits)
     expression = rebuilt(expression, [separated(argument, signs) for argument in expression.args])
-    if expression.is_Pow and not expression.exp.is_Integer and not expression.base.is_Symbol and not expression.base.is_Integer:
-        return sympy.Mul(*(base ** (power * expression.exp) for base, power in _positive_factors(expression.base, signs)))
+    if (
+        expression.is_Pow
+        and not expression.exp.is_Integer
+        and not expression.base.is_Symbol
+        and not expression.base.is_Integer
+    ):
+        return sympy.Mul(
+            *(base ** (power * expression.exp) for base, power in _positive_factors(expression.base, signs))
+        )
     if isinstance(expression, sympy.log):
         return sympy.Add(*(power * _log(base, signs) for base, power in _positive_factors(expression.args[0], signs)))
     if isinstance(expression, sympy.Abs):
@@ -246,10 +273,16 @@ def _absorbed(product: Expr, signs: Signs, factorials: bool) -> Expr:
 def size(expression: Expr) -> int:
     """Roughly, the ink that an expression takes."""
     if expression.is_Rational:
-        return 0 if abs(expression) == 1 else 1 + (expression.q > 1) + (abs(expression.p) + expression.q).bit_length() // 12
+        return (
+            0
+            if abs(expression) == 1
+            else 1 + (expression.q > 1) + (abs(expression.p) + expression.q).bit_length() // 12
+        )
     if expression.is_Atom:
         return 2
-    return sum(map(size, expression.args)) + (len(expression.args) if expression.is_Add else int(not expression.is_Mul and not expression.is_Pow))
+    return sum(map(size, expression.args)) + (
+        len(expression.args) if expression.is_Add else int(not expression.is_Mul and not expression.is_Pow)
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -272,7 +305,9 @@ def tidy(expression: Expr, signs: Signs) -> Expr:
 
 
 def _tidy_arguments(expression: Expr, signs: Signs) -> Expr:
-    if expression.is_Atom or isinstance(expression, (*BOUND, Mean, Variance, Ranked, Held, sympy.core.function.AppliedUndef)):
+    if expression.is_Atom or isinstance(
+        expression, (*BOUND, Mean, Variance, Ranked, Held, sympy.core.function.AppliedUndef)
+    ):
         return expression
     if isinstance(expression, sympy.exp) or (expression.is_Pow and not expression.exp.is_Rational):
         base, exponent = expression.as_base_exp()

@@ -33,7 +33,11 @@ def _at_infinity(expression: Expr, h: Expr, signs: Signs) -> Expr | None:
             own = power
         else:
             inner = _of_base(base, h, signs)
-            own = None if inner is None or (inner.is_infinite and not signs.sign(power)) else inner * (signs.sign(power) if inner.is_infinite else power)
+            own = (
+                None
+                if inner is None or (inner.is_infinite and not signs.sign(power))
+                else inner * (signs.sign(power) if inner.is_infinite else power)
+            )
         if own is None or total + own is sympy.nan:
             return None
         total += own
@@ -84,14 +88,23 @@ def refuse_divergent(operation: Expr, signs: Signs) -> None:
         if not (point.is_infinite or integral) or (body.has(sympy.log) and not point.is_infinite):
             continue
         found = order(body, variable, point, signs)
-        if found is None or found == VANISHES or any(f.as_base_exp()[1].is_negative for f in sympy.Mul.make_args(body) if f.has(sympy.log)):
+        if (
+            found is None
+            or found == VANISHES
+            or any(f.as_base_exp()[1].is_negative for f in sympy.Mul.make_args(body) if f.has(sympy.log))
+        ):
             continue
         subject = "the integrand behaves" if integral else "the terms behave"
         if found == EXPLODES:
             raise Diverges(f"{subject.replace('behave', 'grow')} exponentially as $#1 \\to #2$", variable, point)
         if signs.nonnegative(found + 1 if point.is_infinite else found - 1):
             like = variable**found if point.is_infinite else (variable - point) ** -found
-            raise Diverges(f"{subject} like $#1$ as $#2 \\to #3$" if found else f"{subject} like a constant as $#2 \\to #3$", like, variable, point)
+            raise Diverges(
+                f"{subject} like $#1$ as $#2 \\to #3$" if found else f"{subject} like a constant as $#2 \\to #3$",
+                like,
+                variable,
+                point,
+            )
 
 
 def limit(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> tuple[Expr, tuple[Expr, ...]] | None:
@@ -99,8 +112,15 @@ def limit(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> tuple[
     total, needs = sympy.S.Zero, []
     for term in sympy.Add.make_args(expression):
         value = term.xreplace({variable: point})
-        singular = value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(p.base == 0 for p in value.atoms(sympy.Pow))
-        if singular or point.is_infinite and term.has(variable) and not isinstance(split(term, variable)[1], sympy.atan):
+        singular = value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(
+            p.base == 0 for p in value.atoms(sympy.Pow)
+        )
+        if (
+            singular
+            or point.is_infinite
+            and term.has(variable)
+            and not isinstance(split(term, variable)[1], sympy.atan)
+        ):
             found = order(term, variable, point, signs)
             if found is None or (found != VANISHES and signs.nonnegative(found)):
                 value = _rational_limit(term, variable, point) if found == 0 else None

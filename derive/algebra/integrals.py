@@ -22,7 +22,10 @@ def pull_constants(operation: Expr, signs: Signs) -> Move | None:
     constant, varying = split_integrand(operation.function, x, signs.under(operation))
     if varying == operation.function:
         return None
-    return Move(constant * operation.func(varying, *operation.limits), "take out the constant" if constant != 1 else "collect powers")
+    return Move(
+        constant * operation.func(varying, *operation.limits),
+        "take out the constant" if constant != 1 else "collect powers",
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -32,7 +35,11 @@ def next_move(integral: Expr, signs: Signs, depth: int = _DEPTH) -> Move | None:
         return pulled if _finishes(pulled, signs, depth) else None
     if direct := _direct(integral, signs):
         return direct if _finishes(direct, signs, depth) else None
-    return next((move for move in _indirect(integral, signs) if _finishes(move, signs, depth - 1)), None) if depth else None
+    return (
+        next((move for move in _indirect(integral, signs) if _finishes(move, signs, depth - 1)), None)
+        if depth
+        else None
+    )
 
 
 def _finishes(move: Move, signs: Signs, depth: int) -> bool:
@@ -51,7 +58,9 @@ def _direct(integral: Expr, signs: Signs) -> Move | None:
     x, lower, upper = integral.limits[0]
     if lower == upper or integral.function == 0:
         return Move(sympy.S.Zero, "the range is empty")
-    coefficients = polynomial(integral.function, x) if not upper.is_infinite and not integral.function.has(1 - x) else None
+    coefficients = (
+        polynomial(integral.function, x) if not upper.is_infinite and not integral.function.has(1 - x) else None
+    )
     if coefficients is not None and len(coefficients) <= _SHORT_POLYNOMIAL:
         return kernels.by_antiderivative(integral, signs)
     return kernels.known_kernel(integral, signs) or kernels.normal_kernel(integral, signs)
@@ -90,7 +99,11 @@ def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:
     for found in sorted(integral.function.atoms(sympy.Abs), key=sympy.default_sort_key):
         line = linear(found.args[0], x)
         kink = factored(-line[0] / line[1]) if line else None
-        if line and (lower.is_infinite or signs.nonnegative(kink - lower)) and (upper.is_infinite or signs.nonnegative(upper - kink)):
+        if (
+            line
+            and (lower.is_infinite or signs.nonnegative(kink - lower))
+            and (upper.is_infinite or signs.nonnegative(upper - kink))
+        ):
             halves = [(x, lower, kink), (x, kink, upper)]
             parts = [sympy.Integral(separated(integral.function, signs.between(*half)), half) for half in halves]
             yield Move(sympy.Add(*parts), "split the range at $#1 = #2$", (x, kink))
@@ -98,10 +111,15 @@ def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:
 
 def _by_linearity(operation: Expr, signs: Signs) -> Iterator[Move]:
     x, lower, upper = operation.limits[0]
-    kept = [f for f in sympy.Mul.make_args(operation.function) if f.as_base_exp()[0] == 1 - x and (lower, upper) == (0, 1)]
+    kept = [
+        f for f in sympy.Mul.make_args(operation.function) if f.as_base_exp()[0] == 1 - x and (lower, upper) == (0, 1)
+    ]
     terms = terms_in(operation.function / sympy.Mul(*kept), x)
     if len(terms) > 1:
-        parts = [constant * operation.func(gathered(term * sympy.Mul(*kept)), *operation.limits) for term, constant in terms.items()]
+        parts = [
+            constant * operation.func(gathered(term * sympy.Mul(*kept)), *operation.limits)
+            for term, constant in terms.items()
+        ]
         yield Move(sympy.Add(*parts), "multiply out, and integrate term by term")
 
 

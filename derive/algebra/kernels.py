@@ -85,7 +85,9 @@ def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
     variance = tidy(-1 / (2 * coefficients[2]), signs)
     mean = tidy(coefficients[1] * variance, signs)
     rest = tidy(coefficients[0] + mean**2 / (2 * variance), signs)
-    outside = sympy.Mul(x**shape.power, sympy.log(x) ** shape.logs, *(base**power for base, power in shape.others.items()))
+    outside = sympy.Mul(
+        x**shape.power, sympy.log(x) ** shape.logs, *(base**power for base, power in shape.others.items())
+    )
     if rest != 0:
         completed = outside * sympy.exp(-((x - mean) ** 2) / (2 * variance))
         return Move(sympy.exp(rest) * sympy.Integral(completed, integral.limits[0]), "complete the square", needs=needs)
@@ -145,8 +147,12 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     line = linear(shape.exponent, x)
     if not line or shape.logs or not (shape.power.is_Integer and 0 <= shape.power <= 40):
         return None
-    by_parts = sympy.Add(*((-1) ** k * (x**shape.power).diff(x, k) / line[1] ** (k + 1) for k in range(shape.power + 1)))
-    return constant * factored(by_parts) * sympy.exp(shape.exponent), "integrate by parts" if shape.power else "integrate"
+    by_parts = sympy.Add(
+        *((-1) ** k * (x**shape.power).diff(x, k) / line[1] ** (k + 1) for k in range(shape.power + 1))
+    )
+    return constant * factored(by_parts) * sympy.exp(
+        shape.exponent
+    ), "integrate by parts" if shape.power else "integrate"
 
 
 def by_antiderivative(integral: Expr, signs: Signs) -> Move | None:

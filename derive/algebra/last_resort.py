@@ -20,7 +20,9 @@ from derive.meaning.signs import Signs
 def attempt(operation: Expr, signs: Signs) -> Expr | None:
     """The value of an integral, a sum or a limit, if SymPy finds one in time."""
     typed = {
-        found: sympy.Symbol(found.name, real=True, positive=signs.positive(found) or None, integer=signs.is_integer(found) or None)
+        found: sympy.Symbol(
+            found.name, real=True, positive=signs.positive(found) or None, integer=signs.is_integer(found) or None
+        )
         for found in operation.free_symbols
     }
     try:
@@ -37,7 +39,17 @@ def attempt(operation: Expr, signs: Signs) -> Expr | None:
         return None
     value = pickle.loads(done.stdout)
     value = value.xreplace({found: sympy.Symbol(found.name, real=True) for found in value.free_symbols})
-    unfinished = (sympy.Integral, sympy.Sum, sympy.Limit, sympy.Piecewise, sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
+    unfinished = (
+        sympy.Integral,
+        sympy.Sum,
+        sympy.Limit,
+        sympy.Piecewise,
+        sympy.I,
+        sympy.nan,
+        sympy.zoo,
+        sympy.oo,
+        -sympy.oo,
+    )
     return None if value.has(*unfinished, sympy.hyper, sympy.meijerg, sympy.exp_polar, sympy.AccumBounds) else value
 
 

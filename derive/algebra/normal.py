@@ -143,7 +143,10 @@ class NormalForm:
         if len(base) == 1:
             [(monomial, coefficient)] = base.items()
             if power == int(power) and (abs(coefficient) == 1 or abs(power) <= settings.MAX_NUMBER_DIGITS):
-                return {tuple((generator, own * power) for generator, own in monomial if power): Fraction(coefficient) ** int(power)}
+                return {
+                    tuple((generator, own * power) for generator, own in monomial if power): Fraction(coefficient)
+                    ** int(power)
+                }
             if coefficient == 1 and len(monomial) == 1 and monomial[0][1] == 1:
                 return {((monomial[0][0], power),): 1}
         if power == int(power) and 0 <= power <= 12:
@@ -155,7 +158,9 @@ class NormalForm:
     def exponential(self, exponent: Polynomial) -> Polynomial:
         result = _ONE
         for monomial, coefficient in exponent.items():
-            head, arguments = self.generators[monomial[0][0]] if len(monomial) == 1 and monomial[0][1] == 1 else (None, ())
+            head, arguments = (
+                self.generators[monomial[0][0]] if len(monomial) == 1 and monomial[0][1] == 1 else (None, ())
+            )
             if head == "log":
                 result = _multiplied(result, self.power(arguments[0], coefficient))
             else:

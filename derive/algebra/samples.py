@@ -16,7 +16,9 @@ def is_over_sample(operation: Expr) -> bool:
 
 def _shielded(body: Expr, index: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     """The body with a symbol for each inner sum that is constant in the index, and the way back."""
-    inner = {part: sympy.Dummy(real=True) for part in body.atoms(sympy.Sum, sympy.Product) if index not in part.free_symbols}
+    inner = {
+        part: sympy.Dummy(real=True) for part in body.atoms(sympy.Sum, sympy.Product) if index not in part.free_symbols
+    }
     return body.xreplace(inner), {mask: part for part, mask in inner.items()}
 
 
@@ -27,16 +29,25 @@ def spread(operation: Expr, signs: Signs, multiply_out: bool = True) -> Expr:
     body, back = _shielded(separated(operation.function, signs.under(operation)), index)
     count = upper - lower + (0 if isinstance(operation, sympy.Integral) else 1)
     if isinstance(operation, sympy.Product):
-        factors = [_product_of(*factor.as_base_exp(), operation, signs, multiply_out) for factor in sympy.Mul.make_args(body)]
+        factors = [
+            _product_of(*factor.as_base_exp(), operation, signs, multiply_out) for factor in sympy.Mul.make_args(body)
+        ]
         return gathered(sympy.Mul(*factors)).xreplace(back)
     terms = terms_in(body, index).items() if multiply_out else _terms(body, index)
-    parts = [c * (count if term == 1 and not count.is_infinite else operation.func(gathered(term), *operation.limits)) for term, c in terms]
+    parts = [
+        c * (count if term == 1 and not count.is_infinite else operation.func(gathered(term), *operation.limits))
+        for term, c in terms
+    ]
     return sympy.Add(*parts).xreplace(back)
 
 
 def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
     """The terms of a summand, with brackets opened but squares such as (x - μ)² left whole."""
-    squares = {part: sympy.Function(f"<square {k}>")(index) for k, part in enumerate(body.atoms(sympy.Pow)) if part.base.is_Add and part.has(index)}
+    squares = {
+        part: sympy.Function(f"<square {k}>")(index)
+        for k, part in enumerate(body.atoms(sympy.Pow))
+        if part.base.is_Add and part.has(index)
+    }
     back = {mask: part for part, mask in squares.items()}
     return [(term.xreplace(back), constant) for term, constant in terms_in(body.xreplace(squares), index).items()]
 
@@ -48,7 +59,9 @@ def _product_of(base: Expr, power: Expr, operation: Expr, signs: Signs, multiply
     if power.has(index):
         return sympy.Product(base**power, *operation.limits)
     constant, varying = split(base, index)
-    return (constant ** (operation.limits[0][2] - operation.limits[0][1] + 1) * sympy.Product(varying, *operation.limits)) ** power
+    return (
+        constant ** (operation.limits[0][2] - operation.limits[0][1] + 1) * sympy.Product(varying, *operation.limits)
+    ) ** power
 
 
 def spread_all(expression: Expr, signs: Signs, multiply_out: bool = True) -> Expr:

@@ -44,11 +44,19 @@ def next_move(series: Expr, signs: Signs) -> Move | None:
         return Move(sympy.Add(*(Held(value) if value != 0 else value for value in values)), "write out the terms")
     growth.refuse_divergent(series, signs)
     pulled = pull_constants(series, signs)
-    if pulled and pulled.reason != "collect powers" and _ratio(series.function, x, signs) is None or pulled and _is_polynomial(series):
+    if (
+        pulled
+        and pulled.reason != "collect powers"
+        and _ratio(series.function, x, signs) is None
+        or pulled
+        and _is_polynomial(series)
+    ):
         return pulled
     move = _power_sums(series, signs) or _hypergeometric(series, signs) or _by_falling_factorials(series, signs)
     if move is None and count.is_Integer and count <= _ADDED_UP:
-        return Move(Held(sympy.Add(*(series.function.xreplace({x: lower + k}) for k in range(count)))), "add up the terms")
+        return Move(
+            Held(sympy.Add(*(series.function.xreplace({x: lower + k}) for k in range(count)))), "add up the terms"
+        )
     return move
 
 
@@ -73,7 +81,11 @@ def _power_sums(series: Expr, signs: Signs) -> Move | None:
 def _ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:
     """z, the a's and the b's of t(x+1)/t(x) = z Π(x+a)/Π(x+b)."""
     z, shifts = sympy.S.One, Counter[Expr]()
-    for factor in (part for whole in sympy.Mul.make_args(as_gammas(term)) for part in sympy.Mul.make_args(factored(whole) if whole.is_Add else whole)):
+    for factor in (
+        part
+        for whole in sympy.Mul.make_args(as_gammas(term))
+        for part in sympy.Mul.make_args(factored(whole) if whole.is_Add else whole)
+    ):
         base, power = factor.as_base_exp()
         if not factor.has(x):
             continue
@@ -118,12 +130,18 @@ def _hypergeometric(series: Expr, signs: Signs) -> Move | None:
         scale = tidy((series.function / canonical).xreplace({x: start}), signs)
     if begins == start == lower and are_equal(scale, sympy.S.One, signs):
         missing = sympy.Add(*(known.term.xreplace({j: known.first + k}) for k in range(known.skipped)))
-        reason = known.name + (", less its first terms" if known.skipped > 1 else ", less its first term" * known.skipped)
+        reason = known.name + (
+            ", less its first terms" if known.skipped > 1 else ", less its first term" * known.skipped
+        )
         return Move(Held(known.value - missing), reason, needs=known.needs)
     if begins == start == lower:
         return Move(scale * sympy.Sum(canonical, *series.limits), "take out the constant")
     shifted = scale * sympy.Sum(known.term, (j, begins, known.last))
-    return Move(shifted, ("drop the zero terms, cancel, and " if start != lower else "") + "put $#1 = #2$", (j, x - start + begins))
+    return Move(
+        shifted,
+        ("drop the zero terms, cancel, and " if start != lower else "") + "put $#1 = #2$",
+        (j, x - start + begins),
+    )
 
 
 def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, signs: Signs) -> Known | None:
@@ -146,12 +164,18 @@ def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, s
         return Known("the exponential series", z**j / sympy.factorial(j), 0, last, sympy.exp(z), skipped)
     if endless and len(above) == 1 and not below:
         a = above[0]
-        ways = factored(sympy.expand_func(sympy.binomial(j + a - 1, a - 1))) if a.is_Integer and 0 < a < 5 else sympy.binomial(j + a - 1, j)
+        ways = (
+            factored(sympy.expand_func(sympy.binomial(j + a - 1, a - 1)))
+            if a.is_Integer and 0 < a < 5
+            else sympy.binomial(j + a - 1, j)
+        )
         return Known("the negative binomial series", ways * z**j, 0, last, (1 - z) ** -a, skipped, inside)
     if not endless and above == [-last] and not below:
         p, q = (-z).as_numer_denom()
         p, q = (p / (p + q), q / (p + q)) if z.is_Rational and z < 0 else (-p, -q) if signs.sign(q) < 0 else (p, q)
-        return Known("the binomial theorem", sympy.binomial(last, j) * p**j * q ** (last - j), 0, last, (p + q) ** last, skipped)
+        return Known(
+            "the binomial theorem", sympy.binomial(last, j) * p**j * q ** (last - j), 0, last, (p + q) ** last, skipped
+        )
     if not endless and z == 1 and len(above) == 2 and len(below) == 1 and -last in above:
         marked, others = last - sum(above) - 2 * last, below[0] + last - 1
         term = sympy.binomial(marked, j) * sympy.binomial(others, last - j)
@@ -170,11 +194,17 @@ def _by_falling_factorials(series: Expr, signs: Signs) -> Move | None:
         factored(sympy.Add(*(constant * stirling(power, k) for power, constant in enumerate(coefficients))))
         for k in range(min(len(coefficients), _HIGHEST_POWER))
     ]
-    parts = {sympy.Mul(*(x - step for step in range(k))): constant for k, constant in enumerate(falling) if constant != 0}
+    parts = {
+        sympy.Mul(*(x - step for step in range(k))): constant for k, constant in enumerate(falling) if constant != 0
+    }
     reason, shown = "write $#1 = #2$", (weight, sympy.Add(*(constant * part for part, constant in parts.items())))
     if len(parts) < 2 or len(coefficients) > _HIGHEST_POWER:
         parts, rest, reason = terms_in(series.function, x), sympy.S.One, "sum term by term"
     sums = {sympy.Sum(gathered(part * rest), *series.limits): constant for part, constant in parts.items()}
     if len(parts) < 2 or any(part == series or next_move(part, signs) is None for part in sums):
         return None
-    return Move(sympy.Add(*(constant * part for part, constant in sums.items())), reason if len(parts) < 4 else "expand in falling factorials", shown)
+    return Move(
+        sympy.Add(*(constant * part for part, constant in sums.items())),
+        reason if len(parts) < 4 else "expand in falling factorials",
+        shown,
+    )

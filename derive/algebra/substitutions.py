@@ -15,8 +15,12 @@ Change = tuple[Expr, Expr]
 
 
 def fresh_symbol(letters: str, *expressions: Expr, signs: Signs) -> Expr:
-    taken = {found.name for e in (*expressions, *(known for known, _ in signs.known)) for found in e.atoms(sympy.Symbol)}
-    return symbol(next(letter for letter in (*letters, *(f"{letters[0]}_{k}" for k in range(1, 99))) if letter not in taken))
+    taken = {
+        found.name for e in (*expressions, *(known for known, _ in signs.known)) for found in e.atoms(sympy.Symbol)
+    }
+    return symbol(
+        next(letter for letter in (*letters, *(f"{letters[0]}_{k}" for k in range(1, 99))) if letter not in taken)
+    )
 
 
 def substitutions(integral: Expr, signs: Signs) -> Iterator[Move]:
@@ -42,7 +46,10 @@ def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: S
 
 def _simplified(body: Expr, u: Expr, signs: Signs) -> Expr:
     body = separated(body, signs)
-    body = body.replace(sympy.exp, lambda exponent: sympy.exp(sympy.Add(*(tidy(c, signs) * t for t, c in terms_in(exponent, u).items()))))
+    body = body.replace(
+        sympy.exp,
+        lambda exponent: sympy.exp(sympy.Add(*(tidy(c, signs) * t for t, c in terms_in(exponent, u).items()))),
+    )
     return separated(body, signs)
 
 
@@ -52,7 +59,9 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
     for factor in sympy.Mul.make_args(separated(body, signs)):
         base, power = factor.as_base_exp()
         if base.is_Add and base.has(x) and power.is_Integer and not isinstance(factor, sympy.exp):
-            for part in sympy.Mul.make_args(sympy.factor_terms(base) if polynomial(base, x) and len(base.args) > 2 else factored(base)):
+            for part in sympy.Mul.make_args(
+                sympy.factor_terms(base) if polynomial(base, x) and len(base.args) > 2 else factored(base)
+            ):
                 inner, own = part.as_base_exp()
                 turned = inner.is_Add and own.is_Integer and signs.sign(inner) < 0
                 factors += [(-1) ** (own * power), (-inner) ** (own * power)] if turned else [part**power]
@@ -62,7 +71,9 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
     varying = gathered(varying)
     for factor in varying.atoms(sympy.exp) & set(sympy.Mul.make_args(varying)):
         offset, rest = factor.args[0].as_independent(x, as_Add=True)
-        if offset != 0 and not any(power.is_negative and base.has(sympy.exp) for base, power in varying.as_powers_dict().items()):
+        if offset != 0 and not any(
+            power.is_negative and base.has(sympy.exp) for base, power in varying.as_powers_dict().items()
+        ):
             constant, varying = constant * sympy.exp(offset), varying / factor * sympy.exp(rest)
     more, varying = split(varying, x)
     return gathered(constant * more), varying
@@ -76,7 +87,13 @@ def _image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
         return end
     if isinstance(forward, sympy.log | sympy.exp):
         inner = _image(forward.args[0], x, end, signs)
-        return None if inner is None else -sympy.oo if inner == 0 and isinstance(forward, sympy.log) else forward.func(inner)
+        return (
+            None
+            if inner is None
+            else -sympy.oo
+            if inner == 0 and isinstance(forward, sympy.log)
+            else forward.func(inner)
+        )
     if forward.is_Pow:
         inner, sign = _image(forward.base, x, end, signs), signs.sign(forward.exp)
         if inner in (0, sympy.oo):
@@ -109,13 +126,19 @@ def _candidates(integral: Expr, u: Expr, signs: Signs) -> Iterator[Change]:
             sign = -1 if origin == upper else 1
             yield sign * sympy.log(found.args[0] / level), (level * sympy.exp(sign * u) - line[0]) / line[1]
     if lower == 0:
-        sums = [next(iter(terms.items())) for base in shape.others if len(terms := _varying_over_constant(base, x)) == 1]
+        sums = [
+            next(iter(terms.items())) for base in shape.others if len(terms := _varying_over_constant(base, x)) == 1
+        ]
         for term, scale in [*terms_in(-shape.exponent, x).items(), *sums]:
             base, power = term.as_base_exp()
             if base == x and (sign := signs.sign(scale)):
                 yield sign * scale * term, (u / (sign * scale)) ** (1 / power)
     if not lower.is_infinite:
-        yield (x - lower, u + lower) if upper.is_infinite else ((x - lower) / (upper - lower), lower + (upper - lower) * u)
+        yield (
+            (x - lower, u + lower)
+            if upper.is_infinite
+            else ((x - lower) / (upper - lower), lower + (upper - lower) * u)
+        )
         if upper.is_infinite and signs.positive(lower):
             yield lower / x, lower / u
     elif not upper.is_infinite:
@@ -136,6 +159,12 @@ def _centring(body: Expr, x: Expr, u: Expr) -> Iterator[Change]:
     """On the whole line, a variable about the point that the integrand is built around."""
     for part in sympy.preorder_traversal(body):
         coefficients = polynomial(part, x) if part.is_Add else None
-        if coefficients and len(coefficients) in (2, 3) and not any(part == f.as_base_exp()[0] and f.as_base_exp()[1].is_positive for f in sympy.Mul.make_args(body)):
+        if (
+            coefficients
+            and len(coefficients) in (2, 3)
+            and not any(
+                part == f.as_base_exp()[0] and f.as_base_exp()[1].is_positive for f in sympy.Mul.make_args(body)
+            )
+        ):
             centre = factored(-coefficients[-2] / (coefficients[-1] * (len(coefficients) - 1)))
             yield x - centre, u + centre

@@ -55,7 +55,9 @@ def _subject(variable: Any, size: Any, symbols: dict[str, Expr]) -> str:
 def law(variable: Any, family: str, *arguments: Any, size: Any = None, **keywords: Any) -> Statement:
     """`law(X, "Gamma", a, scale=s)` is `X ~ Gamma(a, scale=s)`; with a `size`, an iid sample."""
     symbols: dict[str, Expr] = {}
-    listed = [as_text(argument, symbols) for argument in arguments] + [f"{word}={as_text(v, symbols)}" for word, v in keywords.items()]
+    listed = [as_text(argument, symbols) for argument in arguments] + [
+        f"{word}={as_text(v, symbols)}" for word, v in keywords.items()
+    ]
     return Statement(f"{_subject(variable, size, symbols)} ~ {family}({', '.join(listed)})", symbols)
 
 
@@ -81,11 +83,13 @@ def _own(kind: str, variable: Any, formula: Any, support: Any, size: Any) -> Sta
     else:
         text, words = as_text(formula, symbols), []
     if not support:
-        raise InputError(f"`{kind}` needs a support, such as `(0, 1)` or \"0 < {point} < 1\"")
+        raise InputError(f'`{kind}` needs a support, such as `(0, 1)` or "0 < {point} < 1"')
     if not isinstance(support, str):
         lower, upper = (as_text(end, symbols) for end in support)
         support = f"{lower} < {point} < {upper}" if kind == "density" else f"{point} in {lower}..{upper}"
-    return Statement("; ".join([f"{subject} ~ {kind}({text}, {support})", *(f"{word} real" for word in words)]), symbols)
+    return Statement(
+        "; ".join([f"{subject} ~ {kind}({text}, {support})", *(f"{word} real" for word in words)]), symbols
+    )
 
 
 def _from_function(function: Callable[..., Any], point: str) -> tuple[Node, Node, list[str]]:
@@ -116,7 +120,9 @@ def _from_stats(variable: Expr) -> Statement:
         formula, support = space.distribution.pdf(point), space.distribution.set
         ends = (support.inf, support.sup)
     except (AttributeError, NotImplementedError):
-        raise InputError(f"this `sympy.stats` variable has no plain density; declare `{name}` with `derive.law`") from None
+        raise InputError(
+            f"this `sympy.stats` variable has no plain density; declare `{name}` with `derive.law`"
+        ) from None
     formula = formula.replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
     return (density if space.is_Continuous else pmf)(name, formula, ends)
 
@@ -138,6 +144,11 @@ def build(model: ModelLike, *extras: Any) -> tuple[Model, dict[str, Expr]]:
     laws = parse_model(declared).facts.variables
     bound = laws.keys() | {variable.law.point for variable in laws.values() if variable.law}
     for name, found in symbols.items():
-        claims = {"> 0": found.is_positive, ">= 0": found.is_nonnegative and not found.is_positive, "< 0": found.is_negative, "integer": found.is_integer}
+        claims = {
+            "> 0": found.is_positive,
+            ">= 0": found.is_nonnegative and not found.is_positive,
+            "< 0": found.is_negative,
+            "integer": found.is_integer,
+        }
         declared += "".join(f"; {name} {claim}" for claim, holds in claims.items() if holds and name not in bound)
     return parse_model(declared), symbols

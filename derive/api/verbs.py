@@ -42,11 +42,21 @@ def _formula(model: Model, value: Any) -> Node:
 def _parameters(model: Model, wanted: Any, random: bool = False) -> list[Node]:
     """The parameters that `--for` names, each a symbol or its square. Left out, it is the model's only one."""
     facts = model.facts
-    used = {found for v in model.variables if v.law for part in (v.law.density, v.law.lower, v.law.upper) for found in statements.depends_on(facts, part) - {v.law.point}}
+    used = {
+        found
+        for v in model.variables
+        if v.law
+        for part in (v.law.density, v.law.lower, v.law.upper)
+        for found in statements.depends_on(facts, part) - {v.law.point}
+    }
     known = sorted(used & facts.symbols - {key.partition("/")[0] for key in facts.definitions})
-    known = [found for found in known if not any(other.startswith(f"{found}_") for other in known)] if not wanted else known
+    known = (
+        [found for found in known if not any(other.startswith(f"{found}_") for other in known)] if not wanted else known
+    )
     if wanted is None:
-        choices = [found for found in known if (found in facts.variables) == random and found not in facts.integers] or known
+        choices = [
+            found for found in known if (found in facts.variables) == random and found not in facts.integers
+        ] or known
         if len(choices) != 1:
             raise InputError(f"say which parameter with `--for`: the model has {', '.join(choices) or 'none'}")
         wanted = choices[0]
@@ -61,7 +71,10 @@ def _parameters(model: Model, wanted: Any, random: bool = False) -> list[Node]:
 
 
 def _name(parameter: Node) -> str:
-    return symbol_name(parameter.args[0] if parameter.kind == "pow" and parameter.args[1].is_("num", "2") else parameter) or ""
+    return (
+        symbol_name(parameter.args[0] if parameter.kind == "pow" and parameter.args[1].is_("num", "2") else parameter)
+        or ""
+    )
 
 
 def _one(parameters: Sequence[Node], squared: bool = True) -> Node:
@@ -89,7 +102,9 @@ def _data(model: Model, data: DataLike) -> Data | None:
 def normalize(model: ModelLike, for_: Any = None) -> Derivation:
     """The `constant` that makes a `density` or a `pmf` total 1."""
     built, symbols = build(model)
-    constant = _name(_one(_parameters(built, "c" if for_ is None and "c" in built.facts.symbols else for_), squared=False))
+    constant = _name(
+        _one(_parameters(built, "c" if for_ is None and "c" in built.facts.symbols else for_), squared=False)
+    )
     from derive.methods.normalize import normalize
 
     normalize(derivation := _blank("The normalising constant", symbols), built, constant)
@@ -123,7 +138,13 @@ def mle(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation
     from derive.methods.mle import mle
 
     squares = [_name(parameter) for parameter in parameters if parameter.kind == "pow"]
-    mle(derivation := _blank("Maximum likelihood", symbols), built, list(dict.fromkeys(map(_name, parameters))), squares, observed)
+    mle(
+        derivation := _blank("Maximum likelihood", symbols),
+        built,
+        list(dict.fromkeys(map(_name, parameters))),
+        squares,
+        observed,
+    )
     return derivation
 
 

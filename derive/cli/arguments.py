@@ -32,7 +32,9 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument("--latex", action="store_true", help="print a LaTeX fragment")
     printed.add_argument("--json", action="store_true", help="print the results, steps and checks as JSON")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write a document: .tex, .pdf, .html, .md or .docx")
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="write a document: .tex, .pdf, .html, .md or .docx"
+    )
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -45,7 +47,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for verb, (summary, options) in VERBS.items():
         command = commands.add_parser(verb, help=summary, description=f"Derives {summary}.")
-        command.add_argument("model", metavar="MODEL", help="statements such as 'X ~ Poisson(lambda)', or a file of them")
+        command.add_argument(
+            "model", metavar="MODEL", help="statements such as 'X ~ Poisson(lambda)', or a file of them"
+        )
         for option in options:
             metavar, meaning = _OPTIONS[option]
             command.add_argument(f"--{option}", metavar=metavar, help=meaning, required=option == "estimator")
@@ -62,7 +66,12 @@ def _joined(arguments: Sequence[str]) -> list[str]:
     """`--of -log(X)` as `--of=-log(X)`, which argparse would otherwise take for two options."""
     joined: list[str] = []
     for argument in arguments:
-        if joined and joined[-1].removeprefix("--") in _OPTIONS and joined[-1].startswith("--") and re.match(r"-(?!-|o$|h$)", argument):
+        if (
+            joined
+            and joined[-1].removeprefix("--") in _OPTIONS
+            and joined[-1].startswith("--")
+            and re.match(r"-(?!-|o$|h$)", argument)
+        ):
             joined[-1] += f"={argument}"
         else:
             joined.append(argument)

@@ -56,7 +56,9 @@ def _file(argument: str, output: Path | None) -> Path | None:
 
 
 def _verb(options: argparse.Namespace) -> Derivation:
-    given: dict[str, Any] = {"for_" if name == "for" else name: getattr(options, name) for name in VERBS[options.command][1]}
+    given: dict[str, Any] = {
+        "for_" if name == "for" else name: getattr(options, name) for name in VERBS[options.command][1]
+    }
     source = _file(options.model, options.output)
     if source is None and "~" not in options.model and "." in options.model and " " not in options.model.strip():
         raise InputError(f"there is no file `{options.model}`")

@@ -36,7 +36,9 @@ def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
     body, index = term.args[0], term.data
     lower, upper = (evaluator.value(end, values) for end in term.args[1:])
     if not mp.isinf(lower) and not mp.isinf(upper) and (upper - lower < 12 or body.has("item")):
-        return mp.fsum(evaluator.value(body, {**values, index: mpf(k)}) for k in evaluator.indices(*term.args[1:], values))
+        return mp.fsum(
+            evaluator.value(body, {**values, index: mpf(k)}) for k in evaluator.indices(*term.args[1:], values)
+        )
     if body.has("item"):
         raise Unsure("an infinite list of unknown terms cannot be summed")
     folded = evaluator.fold(body, values, evaluator.live(index))
@@ -44,7 +46,9 @@ def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
 
     def one_way(sign: int, first: Number, last: Number) -> Number:
         end = None if mp.isinf(last) else whole(last)
-        return summation.add_up(lambda k: function(mpf(sign * k)), whole(first), end, evaluator.digits, lambda x: function(sign * x))
+        return summation.add_up(
+            lambda k: function(mpf(sign * k)), whole(first), end, evaluator.digits, lambda x: function(sign * x)
+        )
 
     def compute() -> Number:
         if mp.isinf(lower):
@@ -90,16 +94,24 @@ def _edges(term: Term, variable: str, bound: frozenset[str] = frozenset()) -> li
         found.append((term.args[0], True))
     elif term.op == "pow" and term.args[1].op == "value":
         found.append((term.args[0], term.args[1].data < 0 or not mp.isint(term.args[1].data)))
-    return [(edge, breaks) for edge, breaks in found if variable in edge.free and not edge.free & bound and not edge.has("int", "mean", "apply")]
+    return [
+        (edge, breaks)
+        for edge, breaks in found
+        if variable in edge.free and not edge.free & bound and not edge.has("int", "mean", "apply")
+    ]
 
 
-def kinks(evaluator: Evaluator, body: Term, variable: str, values: Values, lower: Number, upper: Number) -> list[Number]:
+def kinks(
+    evaluator: Evaluator, body: Term, variable: str, values: Values, lower: Number, upper: Number
+) -> list[Number]:
     edges = list(dict.fromkeys(_edges(body, variable)))
     if not any(breaks for _, breaks in edges):
         return []
     points, found, hints = roots.grid(lower, upper), [], []
     for edge, breaks in edges:
-        zeros = [NIL] if edge.op == "sym" else roots.zeros(evaluator.function_of(edge, variable, values), [*points, *hints])
+        zeros = (
+            [NIL] if edge.op == "sym" else roots.zeros(evaluator.function_of(edge, variable, values), [*points, *hints])
+        )
         hints += [zero for zero in zeros if lower < zero < upper and zero not in hints]
         found += zeros * breaks
     distinct: list[Number] = []
@@ -134,7 +146,9 @@ def limit(evaluator: Evaluator, term: Term, values: Values) -> Number:
     if body.has("int", "mean"):
         raise Unsure("the limit of an integral is not computed")
     sides = [side] if side or mp.isinf(point) else [1, -1]
-    found = [value for sign in sides if (value := _approach(evaluator, body, variable, values, point, sign)) is not None]
+    found = [
+        value for sign in sides if (value := _approach(evaluator, body, variable, values, point, sign)) is not None
+    ]
     evaluator.approximate = True
     if not found and side:
         found = [value for value in [_approach(evaluator, body, variable, values, point, -side)] if value is not None]
@@ -145,7 +159,9 @@ def limit(evaluator: Evaluator, term: Term, values: Values) -> Number:
     return found[0]
 
 
-def _approach(evaluator: Evaluator, body: Term, variable: str, values: Values, point: Number, side: int) -> Number | None:
+def _approach(
+    evaluator: Evaluator, body: Term, variable: str, values: Values, point: Number, side: int
+) -> Number | None:
     digits = evaluator.digits
     with evaluator.finer(24 * digits):
         function = evaluator.function_of(body, variable, values)

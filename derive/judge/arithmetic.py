@@ -179,7 +179,9 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "dnorm": mp.npdf,
     "qnorm": lambda p, mean=0, sd=1: mean + sd * mp.sqrt(2) * mp.erfinv(2 * p - 1),
     "dbinom": _binomial_mass,
-    "pbinom": lambda k, n, p: UNIT if k >= n else mp.betainc(n - mp.floor(k), mp.floor(k) + 1, 0, 1 - p, regularized=True),
+    "pbinom": lambda k, n, p: (
+        UNIT if k >= n else mp.betainc(n - mp.floor(k), mp.floor(k) + 1, 0, 1 - p, regularized=True)
+    ),
     "dpois": lambda k, rate: exp(-rate) * power(rate, k) / _gamma(k + 1),
     "ppois": lambda k, rate: mp.gammainc(mp.floor(k) + 1, rate, mp.inf, regularized=True),
     "pchisq": _chi_square,

@@ -62,7 +62,9 @@ class _Averaging:
 
     def of(self, body: Term) -> Number:
         polynomial = self.expand(self.ground(body, self.values, frozenset()))
-        parts = [coefficient * self.of_monomial(monomial) for monomial, coefficient in polynomial.items() if coefficient]
+        parts = [
+            coefficient * self.of_monomial(monomial) for monomial, coefficient in polynomial.items() if coefficient
+        ]
         total = mp.fsum(parts)
         if mp.isnan(total):
             raise NoValue
@@ -91,21 +93,32 @@ class _Averaging:
                 return sym(f"{name}[rank {whole(evaluator.value(term.args[2], values))}]")
         if term.op in ("sum", "prod", "order") and not any(self.keys(end) for end in term.args[1:]):
             ends = (ONE, term.args[1]) if term.op == "order" else term.args[1:]
-            parts = [self.ground(term.args[0], {**values, term.data: mpf(k)}, bound) for k in evaluator.indices(*ends, values)]
+            parts = [
+                self.ground(term.args[0], {**values, term.data: mpf(k)}, bound)
+                for k in evaluator.indices(*ends, values)
+            ]
             if term.op == "order":
                 return call("ranked", known(evaluator.value(term.args[2], values)), *parts)
             return combined("add" if term.op == "sum" else "mul", parts or [known(NIL if term.op == "sum" else UNIT)])
         inner = bound | {term.data} if term.op in BINDERS else bound
-        return Term(term.op, tuple(self.ground(part, values, bound if k else inner) for k, part in enumerate(term.args)), term.data)
+        return Term(
+            term.op,
+            tuple(self.ground(part, values, bound if k else inner) for k, part in enumerate(term.args)),
+            term.data,
+        )
 
     def summand(self, term: Term, values: Values) -> tuple[str, str, Term] | None:
         """For a sum over one whole sample: its name, a symbol for the running observation, and the summand in that."""
         index = term.data
         running = {part for part in term.args[0].walk() if part.op == "item" and part.args == (sym(index),)}
-        name = next((part.data for part in running if part.data in self.names and part.data in self.setting.sizes), None)
+        name = next(
+            (part.data for part in running if part.data in self.names and part.data in self.setting.sizes), None
+        )
         if name is None or (self.unroll and term.op == "sum") or any(self.keys(end) for end in term.args[1:]):
             return None
-        ends = [self.evaluator.value(end, values) for end in ((ONE, term.args[1]) if term.op == "order" else term.args[1:])]
+        ends = [
+            self.evaluator.value(end, values) for end in ((ONE, term.args[1]) if term.op == "order" else term.args[1:])
+        ]
         key = f"{name}[each {index}]"
 
         def marked(part: Term) -> Term:
@@ -149,8 +162,14 @@ class _Averaging:
             return [factor ** term.args[1] for factor in term.args[0].args]
         if not (term.op == "fn" and term.data == "exp") and not (term.op == "pow" and term.args[0].op == "value"):
             return []
-        exponents = [known(coefficient) * _term_of(monomial) for monomial, coefficient in self.expand(term.args[-1]).items()]
-        return [Term(term.op, (*term.args[:-1], exponent), term.data) for exponent in exponents] if len(exponents) > 1 else []
+        exponents = [
+            known(coefficient) * _term_of(monomial) for monomial, coefficient in self.expand(term.args[-1]).items()
+        ]
+        return (
+            [Term(term.op, (*term.args[:-1], exponent), term.data) for exponent in exponents]
+            if len(exponents) > 1
+            else []
+        )
 
     def expand_sum(self, term: Term) -> Polynomial:
         key, name = term.data, _base(term.data)
@@ -192,7 +211,10 @@ class _Averaging:
                 continue
             units = {self.unit_of(key) for key in self.keys(atom)}
             linked = [group for group in groups if group[0] & units]
-            merged = (units.union(*(group[0] for group in linked)), [(atom, power), *(pair for group in linked for pair in group[1])])
+            merged = (
+                units.union(*(group[0] for group in linked)),
+                [(atom, power), *(pair for group in linked for pair in group[1])],
+            )
             groups = [group for group in groups if not group[0] & units] + [merged]
         keys = {key for _, pairs in groups for atom, _ in pairs for key in self.keys(atom)}
         if any(self.unit_of(key).partition("[")[0] == self.unit_of(name) for key in keys for name in sums):
@@ -226,7 +248,9 @@ class _Averaging:
         for order in _orders(orders):
             factors = [self.expand(summand) for summand, power in zip(powers, order, strict=True) for _ in range(power)]
             polynomial = self.multiply(factors) if factors else {_CONSTANT: UNIT}
-            single[order] = mp.fsum(coefficient * self.of_monomial(monomial) for monomial, coefficient in polynomial.items())
+            single[order] = mp.fsum(
+                coefficient * self.of_monomial(monomial) for monomial, coefficient in polynomial.items()
+            )
         return _convolved(single, self.size(name))[orders]
 
     def joint(self, body: Term, keys: list[str]) -> Number:
@@ -261,7 +285,10 @@ class _Averaging:
                 return Term(over, (law.term, law.lower, point), POINT)
 
             def at_most(point: Term) -> Term:
-                terms = [number(comb(size, k)) * up_to(point) ** number(k) * (ONE - up_to(point)) ** number(size - k) for k in range(rank, size + 1)]
+                terms = [
+                    number(comb(size, k)) * up_to(point) ** number(k) * (ONE - up_to(point)) ** number(size - k)
+                    for k in range(rank, size + 1)
+                ]
                 return combined("add", terms)
 
             tails = [up_to(sym(key)) ** number(rank - 1)] * (rank > 1)
@@ -322,7 +349,9 @@ def _convolved(single: Moments, count: int) -> Moments:
     def of_sum(first: Moments, second: Moments) -> Moments:
         return {
             order: mp.fsum(
-                prod(map(comb, order, part)) * first[part] * second[tuple(a - b for a, b in zip(order, part, strict=True))]
+                prod(map(comb, order, part))
+                * first[part]
+                * second[tuple(a - b for a, b in zip(order, part, strict=True))]
                 for part in _orders(order)
             )
             for order in single

@@ -57,21 +57,31 @@ def _computed(world: World, term: Term, digits: int) -> tuple[Number, int]:
         return Evaluator(world, NESTED_DIGITS, Work(settings.CHECK_WORK)).result(term), NESTED_DIGITS
 
 
-def _check(result: str, world: World, names: frozenset[str], closed: Number, numeric: Number, most: int, method: str) -> Check:
+def _check(
+    result: str, world: World, names: frozenset[str], closed: Number, numeric: Number, most: int, method: str
+) -> Check:
     with mp.workdps(DIGITS + 10):
         gap = abs(closed - numeric) / (abs(closed) or 1)
         digits = min(most, int(-mp.log10(gap))) if gap and mp.isfinite(gap) else most * (not gap)
         if digits < _FEWEST_DIGITS:
-            raise NoDerivation(f"the closed form of `{result}` gives {mp.nstr(closed, 12)}, but computation gives {mp.nstr(numeric, 12)}")
+            raise NoDerivation(
+                f"the closed form of `{result}` gives {mp.nstr(closed, 12)}, but computation gives {mp.nstr(numeric, 12)}"
+            )
         return Check(result, _point(world, names), mp.nstr(closed, most), mp.nstr(numeric, most), digits, method)
 
 
 def _point(world: World, names: frozenset[str]) -> dict[str, str]:
     names |= world.setting.parameters - world.setting.facts.variables.keys() if LAWS in names else frozenset()
     lists = sorted({key[0] for key in world.values if isinstance(key, tuple)} & names)
-    point = {key: shown(value) for key, value in world.values.items() if isinstance(key, str) and key in names and key not in lists}
+    point = {
+        key: shown(value)
+        for key, value in world.values.items()
+        if isinstance(key, str) and key in names and key not in lists
+    }
     for name in lists:
-        values = [shown(world.item(name, (k + 1,))) for k in range(world.count(name))] if name in world.setting.sizes else []
+        values = (
+            [shown(world.item(name, (k + 1,))) for k in range(world.count(name))] if name in world.setting.sizes else []
+        )
         point[name] = ", ".join(values[:12] + ["..."] * (len(values) > 12))
     return dict(sorted(point.items()))
 
@@ -83,7 +93,15 @@ def against_definition(facts: Facts, result: str, closed_form: Node, definition:
     for world in _worlds(facts, terms):
         try:
             numeric, digits = _computed(world, defined, DIGITS)
-            return _check(result, world, closed.free | defined.free, _computed(world, closed, DIGITS + 10)[0], numeric, digits, method)
+            return _check(
+                result,
+                world,
+                closed.free | defined.free,
+                _computed(world, closed, DIGITS + 10)[0],
+                numeric,
+                digits,
+                method,
+            )
         except (Undefined, Unsure, NoValue) as error:
             trouble = str(error) or trouble
     raise NoDerivation(f"`{result}` could not be checked numerically: {trouble}")
@@ -102,7 +120,10 @@ def against_search(facts: Facts, function: Node, closed_forms: Mapping[str, Node
         names, method = height.free - set(variables), "numerical maximisation of the likelihood"
         with mp.workdps(DIGITS + 10):
             powers = [1 + (name in squared) for name in variables]
-            return [_check(v, world, names, a**k, b**k, DIGITS, method) for v, a, b, k in zip(variables, closed, found, powers, strict=True)]
+            return [
+                _check(v, world, names, a**k, b**k, DIGITS, method)
+                for v, a, b, k in zip(variables, closed, found, powers, strict=True)
+            ]
     raise NoDerivation("the maximum could not be checked numerically")
 
 

@@ -22,7 +22,9 @@ def solve(world: World, equations: Sequence[Term]) -> bool:
     if not equations:
         return True
     averaged = any(equation.has("mean") for equation in equations) and bool(world.setting.densities)
-    digits = _QUADRATURE_DIGITS if averaged or any(equation.has("int", "lim") for equation in equations) else _EXACT_DIGITS
+    digits = (
+        _QUADRATURE_DIGITS if averaged or any(equation.has("int", "lim") for equation in equations) else _EXACT_DIGITS
+    )
     gaps = [equation.args[0] - equation.args[1] for equation in equations]
     with mp.workdps(digits + 10):
         settled: list[Key] = []

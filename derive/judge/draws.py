@@ -33,9 +33,16 @@ class Style:
 
     def share(self, random: Random, attempt: int) -> Fraction:
         if self.tidy:
-            return Fraction(random.choice(("1/2", "1/4", "3/4", "1/3") if "1" in self.tidy else ("2/5", "3/10", "3/5", "1/5")))
+            return Fraction(
+                random.choice(("1/2", "1/4", "3/4", "1/3") if "1" in self.tidy else ("2/5", "3/10", "3/5", "1/5"))
+            )
         edge = self.sizes[0] < 0.2 or self.sizes[1] > 8
-        return Fraction(random.choice((random.randint(3, 14), random.randint(84, 96))) if edge and attempt < 3 else random.randint(14, 84), 101)
+        return Fraction(
+            random.choice((random.randint(3, 14), random.randint(84, 96)))
+            if edge and attempt < 3
+            else random.randint(14, 84),
+            101,
+        )
 
     def integer(self, random: Random, lower: int | None, upper: int | None, attempt: int) -> int:
         count = random.choice(self.counts) + random.randint(0, attempt)
@@ -61,5 +68,9 @@ STYLES = (
     Style((0.1, 20), 0.5, (120, 135)),
 )
 # For a witness that is easy to verify by hand, and for the point of a numeric check.
-SMALLEST = (Style((1, 1), 0, (0, 1), ("1", "2")), Style((1, 1), 0.4, (1, 2), ("1", "2", "3", "1/2")), Style((1, 1), 0.4, (2, 3, 4), ("1", "2", "3", "4", "5", "10")))
+SMALLEST = (
+    Style((1, 1), 0, (0, 1), ("1", "2")),
+    Style((1, 1), 0.4, (1, 2), ("1", "2", "3", "1/2")),
+    Style((1, 1), 0.4, (2, 3, 4), ("1", "2", "3", "4", "5", "10")),
+)
 SHOWN = Style((1, 1), 0, (4, 5, 6), ("3/2", "5/2", "2", "3", "7/2", "5/4"))

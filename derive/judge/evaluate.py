@@ -11,7 +11,20 @@ from typing import TYPE_CHECKING
 from mpmath import mp, mpf
 
 from derive.judge import analysis, arithmetic, averages
-from derive.judge.arithmetic import NIL, UNIT, Function, NoValue, Number, Undefined, Unsure, Values, Work, known, real, whole
+from derive.judge.arithmetic import (
+    NIL,
+    UNIT,
+    Function,
+    NoValue,
+    Number,
+    Undefined,
+    Unsure,
+    Values,
+    Work,
+    known,
+    real,
+    whole,
+)
 from derive.meaning.term import BINDERS, LAWS, Term, combined
 
 if TYPE_CHECKING:
@@ -96,7 +109,9 @@ class Evaluator:
 
     def long_product(self, term: Term, values: Values) -> Number:
         body, lower, upper = term.args
-        return mp.fprod(self.value(body, {**values, term.data: mpf(k)}) for k in self.indices(lower, upper, values)) * UNIT
+        return (
+            mp.fprod(self.value(body, {**values, term.data: mpf(k)}) for k in self.indices(lower, upper, values)) * UNIT
+        )
 
     def order_statistic(self, term: Term, values: Values) -> Number:
         body, size, rank = term.args
@@ -129,7 +144,11 @@ class Evaluator:
                 return known(self.value(term, values))
             except Undefined:
                 return Term("undefined")
-        if term.op in ("sum", "prod") and not (term.args[1].free | term.args[2].free) & live and term.args[0].has("item"):
+        if (
+            term.op in ("sum", "prod")
+            and not (term.args[1].free | term.args[2].free) & live
+            and term.args[0].has("item")
+        ):
             return self.unrolled(term, values, live)
         if term.op in BINDERS:
             body = self.fold(term.args[0], values, live | self.live(term.data))
@@ -144,10 +163,17 @@ class Evaluator:
 
     def unrolled(self, term: Term, values: Values, live: frozenset[str]) -> Term:
         body, lower, upper = term.args
-        counts = Counter(self.fold(body, {**values, term.data: mpf(k)}, live - {term.data}) for k in self.indices(lower, upper, values))
+        counts = Counter(
+            self.fold(body, {**values, term.data: mpf(k)}, live - {term.data})
+            for k in self.indices(lower, upper, values)
+        )
         if term.op == "sum":
-            return combined("add", [part if n == 1 else known(mpf(n)) * part for part, n in counts.items()] or [known(NIL)])
-        return combined("mul", [part if n == 1 else part ** known(mpf(n)) for part, n in counts.items()] or [known(UNIT)])
+            return combined(
+                "add", [part if n == 1 else known(mpf(n)) * part for part, n in counts.items()] or [known(NIL)]
+            )
+        return combined(
+            "mul", [part if n == 1 else part ** known(mpf(n)) for part, n in counts.items()] or [known(UNIT)]
+        )
 
 
 def _undefined(evaluator: Evaluator, term: Term, values: Values) -> Number:
@@ -173,7 +199,9 @@ _RULES: dict[str, Callable[[Evaluator, Term, Values], Number]] = {
     "mul": Evaluator.product,
     "pow": _power,
     "fn": lambda self, term, values: arithmetic.apply(term.data, [self.value(part, values) for part in term.args]),
-    "apply": lambda self, term, values: self.world.function(term.data, [self.value(part, values) for part in term.args]),
+    "apply": lambda self, term, values: self.world.function(
+        term.data, [self.value(part, values) for part in term.args]
+    ),
     "cmp": Evaluator.comparison,
     "and": lambda self, term, values: UNIT * all(self.value(part, values) for part in term.args),
     "or": lambda self, term, values: UNIT * any(self.value(part, values) for part in term.args),

@@ -24,14 +24,18 @@ def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) ->
     for name in lists - world.setting.facts.variables.keys() - world.setting.facts.data.keys():
         for place in range(world.count(name)):
             world.item(name, (place + 1,))
-    bounds = [evaluator.fold(c, {}, live) for c in dict.fromkeys(world.instances(ignoring=lists)) if c.free & set(variables)]
+    bounds = [
+        evaluator.fold(c, {}, live) for c in dict.fromkeys(world.instances(ignoring=lists)) if c.free & set(variables)
+    ]
     bounds = [Term("cmp", bound.args, "<=") if bound.data == "<" else bound for bound in bounds]
 
     def height(point: Point) -> Number:
         evaluator.work.add(cost)
         values = dict(zip(variables, point, strict=True))
         try:
-            return evaluator.value(folded, values) if all(evaluator.value(bound, values) for bound in bounds) else -mp.inf
+            return (
+                evaluator.value(folded, values) if all(evaluator.value(bound, values) for bound in bounds) else -mp.inf
+            )
         except (Undefined, Overflow):
             return -mp.inf
 
@@ -41,7 +45,11 @@ def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) ->
 def _scan(world: World, variable: str, here: Number) -> list[Number]:
     """Where to look along one variable: at every scale, and among the data."""
     data = sorted({*(value for values in world.setting.facts.data.values() for value in values)})
-    data = [*data[:: len(data) // 24 + 1], *data[-1:], *(v for key, v in world.values.items() if isinstance(key, tuple))]
+    data = [
+        *data[:: len(data) // 24 + 1],
+        *data[-1:],
+        *(v for key, v in world.values.items() if isinstance(key, tuple)),
+    ]
     points = {*roots.grid(-mp.inf, mp.inf), mpf(0), mpf(1), here, *map(real, data)}
     return sorted({mp.nint(point) for point in points} if variable in world.premises.integers else points)
 
@@ -66,7 +74,9 @@ def is_greatest(function: Term, variables: Sequence[str], claimed: Sequence[Term
                 for value in (*near, *_scan(world, variable, real(world.number(variable)))):
                     rival = _moved(point, axis, value)
                     if (found := height(rival)) > top + (abs(top) * 1e-24):
-                        return Failure((found, top), dict(zip(variables, rival, strict=True)), "the function is greater here")
+                        return Failure(
+                            (found, top), dict(zip(variables, rival, strict=True)), "the function is greater here"
+                        )
         return None
 
     return trial
@@ -88,7 +98,9 @@ def maximise(world: World, function: Term, variables: Sequence[str], digits: int
         for axis in set(axes) - set(smooth):
             reach = (abs(point[axis]) or 1) * mpf("1e-3")
             if not whole[axis]:
-                point[axis] = summit(lambda x, k=axis: height(_moved(point, k, x)), point[axis] - reach, point[axis] + reach, 5 * digits)  # type: ignore[misc]
+                point[axis] = summit(
+                    lambda x, k=axis: height(_moved(point, k, x)), point[axis] - reach, point[axis] + reach, 5 * digits
+                )  # type: ignore[misc]
         return _newton(height, point, smooth, digits) if smooth else point
 
 
@@ -97,7 +109,9 @@ def _along(height: Height, point: Point, axis: int, scan: list[Number], whole: b
         return height(_moved(point, axis, mp.nint(x) if whole else x))
 
     heights = [at(x) for x in scan]
-    peaks = [k for k, found in enumerate(heights) if found == max(heights[max(k - 1, 0) : k + 2]) and not mp.isinf(found)]
+    peaks = [
+        k for k, found in enumerate(heights) if found == max(heights[max(k - 1, 0) : k + 2]) and not mp.isinf(found)
+    ]
     best = []
     for k in sorted(peaks, key=lambda k: -heights[k])[:3]:
         for side in (scan[max(k - 1, 0)], scan[min(k + 1, len(scan) - 1)]):
@@ -114,7 +128,9 @@ def _is_smooth(height: Height, point: Point, axis: int) -> bool:
     bends = []
     for size in ("1e-2", "1e-3"):
         step = (abs(point[axis]) or 1) * mpf(size)
-        bends.append(sum(height(_moved(point, axis, point[axis] + sign * step)) for sign in (1, -1)) - 2 * height(point))
+        bends.append(
+            sum(height(_moved(point, axis, point[axis] + sign * step)) for sign in (1, -1)) - 2 * height(point)
+        )
     return bool(mp.isfinite(bends[1]) and bends[1] and (mp.isinf(bends[0]) or abs(bends[0] / bends[1]) > 50))
 
 

@@ -23,7 +23,16 @@ from derive.meaning.term import INFINITY, Term
 
 AS_WRITTEN, BY_LINEARITY, EVALUATED = range(3)
 # SymPy signals what it cannot do in many ways. None of them is a proof.
-_GIVES_UP = (NoDerivation, Diverges, ArithmeticError, NotImplementedError, TypeError, ValueError, RecursionError, sympy.PolynomialError)
+_GIVES_UP = (
+    NoDerivation,
+    Diverges,
+    ArithmeticError,
+    NotImplementedError,
+    TypeError,
+    ValueError,
+    RecursionError,
+    sympy.PolynomialError,
+)
 
 
 class _Reducer(Symbolic):
@@ -36,10 +45,16 @@ class _Reducer(Symbolic):
         if term.op not in ("sum", "prod", "int") or not term.args[0].has("sum", "prod", "int", "mean", "lim"):
             return super().__call__(term)
         ends = [self(end) for end in term.args[1:]]
-        inside = _Reducer(self.randomness.setting, self.signs.between(symbol(term.data), *ends, whole=term.op != "int"), self.level)
+        inside = _Reducer(
+            self.randomness.setting, self.signs.between(symbol(term.data), *ends, whole=term.op != "int"), self.level
+        )
         operator = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral}[term.op]
         body = inside(term.args[0])
-        return self.bound(operator(sympy.Mul(1, body, evaluate=False) if isinstance(body, operator) else body, (symbol(term.data), *ends)))
+        return self.bound(
+            operator(
+                sympy.Mul(1, body, evaluate=False) if isinstance(body, operator) else body, (symbol(term.data), *ends)
+            )
+        )
 
     def bound(self, operation: Expr) -> Expr:
         return operation if self.level == AS_WRITTEN else _reduced(operation, self.randomness, self.signs, self.level)
@@ -109,7 +124,9 @@ class Prover:
         if sign == "!=":
             return self.relation(left, "<", right) or self.relation(left, ">", right)
         exceeds = self.signs.nonnegative if "=" in sign else self.signs.positive
-        return self.shows((left, right) if sign[0] == ">" else (right, left), lambda a, b: exceeds(tidy(a - b, self.signs)))
+        return self.shows(
+            (left, right) if sign[0] == ">" else (right, left), lambda a, b: exceeds(tidy(a - b, self.signs))
+        )
 
     def diverges(self, term: Term) -> bool:
         with suppress(*_GIVES_UP):
@@ -124,7 +141,10 @@ class Prover:
     def constant(self, left: Term, right: Term, variables: tuple[str, ...], ratio: bool) -> bool:
         def is_constant(a: Expr, b: Expr) -> bool:
             relative = separated(sympy.log(as_gammas(a / b), evaluate=False), self.signs) if ratio else a - b
-            slopes = [_reduced(relative.diff(symbol(name)), Randomness(self.setting), self.signs, BY_LINEARITY) for name in variables]
+            slopes = [
+                _reduced(relative.diff(symbol(name)), Randomness(self.setting), self.signs, BY_LINEARITY)
+                for name in variables
+            ]
             return not items_in(relative) & lists and all(is_zero(slope, self.signs) for slope in slopes)
 
         lists = {item(name, symbol("i")) for name in variables}
@@ -142,6 +162,8 @@ class Prover:
             # What divides a line as written is not zero.
             divisors = {part.base for gap in (first, second) for part in gap.atoms(sympy.Pow) if part.exp.is_negative}
             bases = [factor.as_base_exp()[0] for factor in sympy.Mul.make_args(factored(top * bottom))]
-            return all(self.signs.positive(base) or self.signs.positive(-base) or {base, -base} & divisors for base in bases)
+            return all(
+                self.signs.positive(base) or self.signs.positive(-base) or {base, -base} & divisors for base in bases
+            )
 
         return self.shows(tuple(line.args[1] - line.args[0] for line in (premise, conclusion)), is_multiple)

@@ -167,21 +167,34 @@ class _Piece:
         return _over([ends[0], middle, ends[1]], self.function, self.tolerance, self.may_diverge, splits - 1)
 
 
-def _over(cuts: Sequence[Number], function: Function, tolerance: Number, may_diverge: bool, splits: int) -> tuple[Number, Number]:
+def _over(
+    cuts: Sequence[Number], function: Function, tolerance: Number, may_diverge: bool, splits: int
+) -> tuple[Number, Number]:
     total = mass = NIL
     for a, b in zip(cuts, cuts[1:], strict=False):
         if a != b:
-            value, size = _Piece(function, *((b, a) if mp.isinf(a) else (a, b)), tolerance, may_diverge).integrate(splits)
+            value, size = _Piece(function, *((b, a) if mp.isinf(a) else (a, b)), tolerance, may_diverge).integrate(
+                splits
+            )
             total, mass = total + value, mass + size
     if mp.isnan(total):
         raise NoValue
     return total, mass
 
 
-def integrate(function: Function, lower: Number, upper: Number, digits: int, kinks: Sequence[Number] = (), may_diverge: bool = True) -> Number:
+def integrate(
+    function: Function,
+    lower: Number,
+    upper: Number,
+    digits: int,
+    kinks: Sequence[Number] = (),
+    may_diverge: bool = True,
+) -> Number:
     if lower > upper:
         return -integrate(function, upper, lower, digits, kinks, may_diverge)
-    inside = sorted({kink for kink in kinks if lower < kink < upper}) or [NIL] * (mp.isinf(lower) and mp.isinf(upper) and lower < upper)
+    inside = sorted({kink for kink in kinks if lower < kink < upper}) or [NIL] * (
+        mp.isinf(lower) and mp.isinf(upper) and lower < upper
+    )
     tolerance = mpf(10) ** -digits
     total, mass = _over([lower, *inside, upper], function, tolerance, may_diverge, _SPLITS)
     return NIL if abs(total) < mass * tolerance * 10 else total

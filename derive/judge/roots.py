@@ -6,7 +6,26 @@ from mpmath import mp, mpf
 
 from derive.judge.arithmetic import Function, Number, unless_undefined
 
-_SPREAD = ("1e-6", "0.003", "0.04", "0.2", "0.45", "0.7", "0.93", "0.998", "1.3", "2.1", "3.7", "6.1", "11", "23", "57", "190", "1100", "1e5")
+_SPREAD = (
+    "1e-6",
+    "0.003",
+    "0.04",
+    "0.2",
+    "0.45",
+    "0.7",
+    "0.93",
+    "0.998",
+    "1.3",
+    "2.1",
+    "3.7",
+    "6.1",
+    "11",
+    "23",
+    "57",
+    "190",
+    "1100",
+    "1e5",
+)
 
 
 def grid(lower: Number, upper: Number) -> list[Number]:

@@ -22,8 +22,12 @@ def _numerals(term: Term, integers: bool) -> set[Term]:
 def is_numeral(term: Term) -> bool:
     """A signed number, perhaps times a power of ten."""
     if term.op == "mul":
-        return sum(part.op == "decimal" or (part.op == "num" and part.data != -1) for part in term.args) <= 1 and all(map(is_numeral, term.args))
-    return term.op in ("num", "decimal") or (term.op == "pow" and term.args[0] == number(10) and not term.free and is_numeral(term.args[1]))
+        return sum(part.op == "decimal" or (part.op == "num" and part.data != -1) for part in term.args) <= 1 and all(
+            map(is_numeral, term.args)
+        )
+    return term.op in ("num", "decimal") or (
+        term.op == "pow" and term.args[0] == number(10) and not term.free and is_numeral(term.args[1])
+    )
 
 
 def rounded_values(left: Term, right: Term, approximate: bool) -> set[Term]:

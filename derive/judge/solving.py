@@ -46,7 +46,9 @@ def follows(premise: Term, conclusion: Term, both_ways: bool, variables: list[st
     return trial
 
 
-def _along(evaluator: Evaluator, premise: Term, conclusion: Term, both_ways: bool, variable: str) -> tuple[Failure | None, bool]:
+def _along(
+    evaluator: Evaluator, premise: Term, conclusion: Term, both_ways: bool, variable: str
+) -> tuple[Failure | None, bool]:
     """A failure among the values of one variable, and whether the premise held at any."""
     world = evaluator.world
     here = real(world.number(variable))
@@ -54,17 +56,27 @@ def _along(evaluator: Evaluator, premise: Term, conclusion: Term, both_ways: boo
     scan = [*roots.grid(-mp.inf, mp.inf), here]
     edges = [zero for gap in gaps for zero in roots.zeros(gap, scan)]
     equation = any(part.op == "cmp" and part.data == "=" for part in conjuncts(premise))
-    nearby = [] if equation else [edge + (abs(edge) + 0.001) * mpf(shift) for edge in edges for shift in (-0.01, 0.01)] + scan
+    nearby = (
+        []
+        if equation
+        else [edge + (abs(edge) + 0.001) * mpf(shift) for edge in edges for shift in (-0.01, 0.01)] + scan
+    )
     if variable in world.premises.integers and not equation:
         edges, nearby = [], sorted({function(point) for point in nearby for function in (mp.floor, mp.ceil)})
     tested = False
     for point in sorted([*edges, *nearby], key=abs):
-        truths = [unless_undefined(_truth(evaluator, statement, variable), point) for statement in (premise, conclusion)]
+        truths = [
+            unless_undefined(_truth(evaluator, statement, variable), point) for statement in (premise, conclusion)
+        ]
         if None in truths or not any(truths) or (tested and all(truths)) or not world.admits({variable: point}):
             continue
         tested |= bool(truths[0])
         if truths[0] != truths[1] and (truths[0] or both_ways) and (equation or point not in edges):
-            lost = "satisfies the line before, but not this one" if truths[0] else "satisfies this line, but not the one before"
+            lost = (
+                "satisfies the line before, but not this one"
+                if truths[0]
+                else "satisfies this line, but not the one before"
+            )
             return Failure((), {variable: point}, f"this value {lost}"), True
     return None, tested
 
@@ -75,9 +87,14 @@ def _truth(evaluator: Evaluator, statement: Term, variable: str) -> Function:
             return (any if part.op == "or" else all)(holds(point, member) for member in part.args)
         left, right = (evaluator.value(side, {variable: point}) for side in part.args)
         nudged = point + (abs(point) or 1) * mpf(10) ** (6 - evaluator.digits)
-        change = unless_undefined(lambda x: evaluator.value(part.args[0] - part.args[1], {variable: x}), nudged) or left - right
+        change = (
+            unless_undefined(lambda x: evaluator.value(part.args[0] - part.args[1], {variable: x}), nudged)
+            or left - right
+        )
         # A root is known only so far, so equality is judged against what a nudge of it would do.
         equal = abs(left - right) <= abs(change - (left - right)) + abs(left) * mpf(10) ** -evaluator.digits
-        return bool({"=": equal, "!=": not equal, "<=": equal or left < right, "<": left < right and not equal}[part.data])
+        return bool(
+            {"=": equal, "!=": not equal, "<=": equal or left < right, "<": left < right and not equal}[part.data]
+        )
 
     return holds

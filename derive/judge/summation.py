@@ -34,7 +34,11 @@ def add_up(term: Terms, first: int, last: int | None, digits: int, smooth: Calla
             total, mass = total + value, mass + abs(value)
             # A finite sum may rise again, so it is cut short only where it is long and has died away.
             remaining = 1000 if end is None else abs(end - k)
-            quiet = quiet + 1 if remaining > SHORT and abs(value) * remaining <= mass * tolerance and (mass or k - first > SHORT) else 0
+            quiet = (
+                quiet + 1
+                if remaining > SHORT and abs(value) * remaining <= mass * tolerance and (mass or k - first > SHORT)
+                else 0
+            )
         if end is not None and k != end and max(abs(term(end)), abs(term((k + end) // 2))) > mass * tolerance:
             raise Unsure("the terms rise again")
     return NIL if abs(total) < mass * tolerance * 100 and last is None else total

@@ -25,7 +25,11 @@ Measure = Callable[[int], tuple[Number | None, Number | None]]
 
 def is_analytic(*terms: Term) -> bool:
     """Whether values come from quadrature, series or limits, and so to fewer digits."""
-    return any(part.op in ("int", "mean", "lim") or (part.op == "sum" and INFINITY in part.args) for term in terms for part in term.walk())
+    return any(
+        part.op in ("int", "mean", "lim") or (part.op == "sum" and INFINITY in part.args)
+        for term in terms
+        for part in term.walk()
+    )
 
 
 def value_in(world: World, term: Term, digits: int, work: Work, values: Values | None = None) -> Number | None:
@@ -105,13 +109,18 @@ def constant_in(left: Term, right: Term, variables: tuple[str, ...], ratio: bool
         listed = any(part.op == "item" and part.data in variables for part in relative.walk())
 
         def measure(digits: int) -> tuple[Number | None, Number | None]:
-            return value_in(world, relative, digits, work), value_in(*((other, relative, digits, work) if listed else (world, relative, digits, work, moved)))
+            return value_in(world, relative, digits, work), value_in(
+                *((other, relative, digits, work) if listed else (world, relative, digits, work, moved))
+            )
 
         found = differ(measure, analytic, world.digits)
         if found is None:
             return None
         place = ", ".join(f"{name} = {mp.nstr(value, 6)}" for name, value in moved.items())
-        return Failure(found, reason=f"the {'ratio' if ratio else 'difference'} of the sides is {_short(found[0])} here, but {_short(found[1])} at {place}")
+        return Failure(
+            found,
+            reason=f"the {'ratio' if ratio else 'difference'} of the sides is {_short(found[0])} here, but {_short(found[1])} at {place}",
+        )
 
     return trial
 
@@ -144,14 +153,19 @@ def asymptotic(left: Term, right: Term, variable: str, point: Term) -> Trial:
         with mp.workdps(200):
             for power in (8, 16):
                 at = {variable: mp.sign(target) * 10**power if mp.isinf(target) else target + mpf(10) ** -power}
-                gap, own, allowed = (abs(value_in(world, term, 190, work, at) or 0) for term in (main[0] - main[1], *spread))
+                gap, own, allowed = (
+                    abs(value_in(world, term, 190, work, at) or 0) for term in (main[0] - main[1], *spread)
+                )
                 if not allowed:
                     raise Unsure("a remainder is dropped") if own else Undefined
                 ratios.append((gap / allowed, own / allowed))
         for position, (early, late) in enumerate(zip(*ratios, strict=True)):
             must_vanish = small and not (position and left_small)
             if late > 1e-40 and (late > early / 1.5 if must_vanish else late > early * 1.5):
-                return Failure((), reason=f"the difference over the remainder's order goes from {_short(early)} to {_short(late)} nearer the limit")
+                return Failure(
+                    (),
+                    reason=f"the difference over the remainder's order goes from {_short(early)} to {_short(late)} nearer the limit",
+                )
         return None
 
     return trial

@@ -44,7 +44,10 @@ def judge(facts: Facts, claim: Claim, as_usual: bool = False) -> Verdict:
     found: list[Verdict] = []
     try:
         setting = setting_of(facts)
-        for terms in islice(readings(facts, _trees(claim), isinstance(claim, Relation) and claim.sign == "approx"), 1 if as_usual else None):
+        for terms in islice(
+            readings(facts, _trees(claim), isinstance(claim, Relation) and claim.sign == "approx"),
+            1 if as_usual else None,
+        ):
             found.append(_decide(setting, _test(setting, claim, terms)))
             if found[-1].confirmed:
                 return found[-1]
@@ -68,7 +71,11 @@ def _test(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> _Test:
         return _Test((*terms, *map(sym, claim.variables)), optimum.is_greatest(terms[0], claim.variables, terms[1:]))
     if isinstance(claim, Follows):
         variables = [claim.unknown] if claim.unknown else solving.unknowns(*terms)
-        return _Test(terms, solving.follows(terms[0], terms[1], claim.both_ways, variables), lambda prover: prover.follows(*terms))
+        return _Test(
+            terms,
+            solving.follows(terms[0], terms[1], claim.both_ways, variables),
+            lambda prover: prover.follows(*terms),
+        )
     left, right = terms[:2]
     if left.has("remainder") or right.has("remainder"):
         return _with_remainder(claim, terms)
@@ -79,13 +86,21 @@ def _test(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> _Test:
         if not claim.variables:
             raise InputError("say which variable the constant is free of")
         moving = (*terms, *map(sym, claim.variables))
-        return _Test(moving, trials.constant_in(left, right, claim.variables, ratio), lambda prover: prover.constant(left, right, claim.variables, ratio))
+        return _Test(
+            moving,
+            trials.constant_in(left, right, claim.variables, ratio),
+            lambda prover: prover.constant(left, right, claim.variables, ratio),
+        )
     approximate = claim.sign == "approx"
     sign = "=" if approximate else claim.sign
     if sign not in ("=", "!=", "<", "<=", ">", ">="):
         raise InputError(f"`{plain(op(sign))}` is not a relation that can be tested")
     rounded = rounding.rounded_values(left, right, approximate) if sign == "=" else set()
-    trial = rounding.to_digits_written(left, right, rounded, approximate) if rounded else trials.comparison(left, sign, right)
+    trial = (
+        rounding.to_digits_written(left, right, rounded, approximate)
+        if rounded
+        else trials.comparison(left, sign, right)
+    )
     vague = approximate and not (rounded and (rounding.is_numeral(right) or not right.free))
     doubt = "an approximation with no stated accuracy; a remainder such as O(1/n) would settle it" if vague else ""
     return _Test(terms, trial, lambda prover: prover.relation(left, sign, right), doubt)
@@ -115,7 +130,9 @@ def _by_derivatives(left: Term, right: Term) -> _Test:
         raise InputError("this use of an indefinite integral is not read")
 
     slopes = slope(left), slope(right)
-    return _Test(slopes, trials.comparison(slopes[0], "=", slopes[1]), lambda prover: prover.relation(slopes[0], "=", slopes[1]))
+    return _Test(
+        slopes, trials.comparison(slopes[0], "=", slopes[1]), lambda prover: prover.relation(slopes[0], "=", slopes[1])
+    )
 
 
 def implied_integers(terms: tuple[Term, ...]) -> dict[str, int]:
@@ -135,10 +152,19 @@ def implied_integers(terms: tuple[Term, ...]) -> dict[str, int]:
 def premises_of(setting: Setting, terms: tuple[Term, ...]) -> Premises:
     least = implied_integers((*terms, *setting.conditions))
     stated = {name for condition in setting.conditions for name in condition.free}
-    extra = [compare(ONE if low else ZERO, "<=", sym(name)) for name, low in sorted(least.items()) if name not in stated - setting.facts.sizes.keys()]
+    extra = [
+        compare(ONE if low else ZERO, "<=", sym(name))
+        for name, low in sorted(least.items())
+        if name not in stated - setting.facts.sizes.keys()
+    ]
     for term in terms:
         for part in term.walk():
-            if part.op == "item" and part.data in setting.sizes and part.args[0].op == "sym" and part.args[0].data in term.free:
+            if (
+                part.op == "item"
+                and part.data in setting.sizes
+                and part.args[0].op == "sym"
+                and part.args[0].data in term.free
+            ):
                 extra.append(compare(part.args[0], "<=", setting.sizes[part.data]))
     return premises_for(setting, terms, extra, frozenset(least))
 
@@ -149,7 +175,9 @@ def satisfiable(facts: Facts, condition: Node) -> bool:
     term = setting.read(condition)
     premises = premises_of(setting, (term,))
     with suppress(Undefined, Unsure, NoValue):
-        return any(world.evaluate(term) for world in _worlds(premises, fixed=False) if not running_index(term)) or bool(running_index(term))
+        return any(world.evaluate(term) for world in _worlds(premises, fixed=False) if not running_index(term)) or bool(
+            running_index(term)
+        )
     return False
 
 
@@ -167,7 +195,9 @@ def _decide(setting: Setting, test: _Test) -> Verdict:
     names = frozenset().union(*(term.free for term in test.terms)) - setting.facts.data.keys()
     opaque = sorted({part.data for term in test.terms for part in term.walk() if part.op == "apply"})
     abstract = LAWS in names and len(setting.densities) < len(setting.facts.variables)
-    fixed = not (names - {LAWS} or opaque or abstract or (LAWS in names and setting.parameters - setting.facts.variables.keys()))
+    fixed = not (
+        names - {LAWS} or opaque or abstract or (LAWS in names and setting.parameters - setting.facts.variables.keys())
+    )
     prover = Prover(setting, premises.conditions, premises.integers)
     assumptions = _assumptions(setting, premises)
     work, held, unsure = Work(settings.STEP_WORK), 0, ""
@@ -185,7 +215,9 @@ def _decide(setting: Setting, test: _Test) -> Verdict:
         if failure:
             undefined = [name for name in opaque if name not in setting.facts.functions]
             doubt = test.doubt or (f"`{undefined[0]}` is not defined; its formula would settle it" if undefined else "")
-            if doubt or (test.proof(prover) and not failure.at and all(v is not None and mp.isfinite(v) for v in failure.values)):
+            if doubt or (
+                test.proof(prover) and not failure.at and all(v is not None and mp.isfinite(v) for v in failure.values)
+            ):
                 return Verdict("undecided", doubt or "exact algebra and the numbers disagree", assumptions=assumptions)
             return replace(_refutation(test, premises, world, failure, work), assumptions=assumptions)
         held += 1
@@ -193,12 +225,16 @@ def _decide(setting: Setting, test: _Test) -> Verdict:
             return Verdict("proved", assumptions=assumptions)
     if held >= (1 if fixed else _FEWEST_WORLDS - (work.done > _AMPLE_WORK * 10)):
         return Verdict("checked", assumptions=assumptions)
-    return Verdict("undecided", unsure or "no values were found at which all that is stated holds and both sides are real")
+    return Verdict(
+        "undecided", unsure or "no values were found at which all that is stated holds and both sides are real"
+    )
 
 
 def _assumptions(setting: Setting, premises: Premises) -> tuple[str, ...]:
     used = set(premises.conditions)
-    return tuple(plain(node) for node in setting.facts.conditions if used & {setting.read(node), *setting.read(node).args})
+    return tuple(
+        plain(node) for node in setting.facts.conditions if used & {setting.read(node), *setting.read(node).args}
+    )
 
 
 def _refutation(test: _Test, premises: Premises, world: World, failure: Failure, work: Work) -> Verdict:
@@ -210,9 +246,23 @@ def _refutation(test: _Test, premises: Premises, world: World, failure: Failure,
                 world, failure = tidy, found
                 break
     names = frozenset().union(*(term.free for term in test.terms))
-    names |= {name for condition in premises.conditions if not running_index(condition) for name in condition.free & world.setting.parameters}
-    witness = {_label(key): shown(value) for key, value in {**world.values, **failure.at}.items() if _is_shown(key, names, world)}
-    return Verdict("wrong", failure.reason or "the two sides differ", dict(sorted(witness.items())), tuple(map(shown, failure.values)))
+    names |= {
+        name
+        for condition in premises.conditions
+        if not running_index(condition)
+        for name in condition.free & world.setting.parameters
+    }
+    witness = {
+        _label(key): shown(value)
+        for key, value in {**world.values, **failure.at}.items()
+        if _is_shown(key, names, world)
+    }
+    return Verdict(
+        "wrong",
+        failure.reason or "the two sides differ",
+        dict(sorted(witness.items())),
+        tuple(map(shown, failure.values)),
+    )
 
 
 def _is_shown(key: Key, names: frozenset[str], world: World) -> bool:
@@ -220,7 +270,11 @@ def _is_shown(key: Key, names: frozenset[str], world: World) -> bool:
         return key[0] in names
     if "@" in key:
         return LAWS in names
-    return key in names and not any(isinstance(other, tuple) and other[0] == key for other in world.values) or (LAWS in names and key in world.setting.parameters)
+    return (
+        key in names
+        and not any(isinstance(other, tuple) and other[0] == key for other in world.values)
+        or (LAWS in names and key in world.setting.parameters)
+    )
 
 
 def _label(key: Key) -> str:
@@ -237,4 +291,8 @@ def shown(value: Fraction | Number | None, digits: int = 8) -> str:
         return "∞" if value > 0 else "-∞"
     with mp.workdps(30):
         near = Fraction(mp.nstr(value, 25)).limit_denominator(100) if abs(mp.mag(value)) < 30 or not value else None
-        return str(near) if near is not None and abs(value * near.denominator - near.numerator) <= abs(value) * 1e-14 else str(mp.nstr(value, digits))
+        return (
+            str(near)
+            if near is not None and abs(value * near.denominator - near.numerator) <= abs(value) * 1e-14
+            else str(mp.nstr(value, digits))
+        )

@@ -29,13 +29,18 @@ class Premises:
     def __init__(self, setting: Setting, conditions: tuple[Term, ...], integers: frozenset[str]) -> None:
         self.setting, self.conditions = setting, conditions
         discrete = {name for name, density in setting.densities.items() if density.discrete}
-        self.integers = integers | setting.facts.integers | discrete | INDEX_LETTERS - {"k", "l"} - setting.facts.symbols
+        self.integers = (
+            integers | setting.facts.integers | discrete | INDEX_LETTERS - {"k", "l"} - setting.facts.symbols
+        )
         self.equations = [c for c in conditions if c.op == "cmp" and c.data == "=" and not running_index(c)]
         self._worlds: dict[tuple[Style, int], World | None] = {}
 
     def world(self, style: Style, seed: int = 0) -> World | None:
         if (style, seed) not in self._worlds:
-            attempts = (World(self, style, f"{style.sizes}{style.counts}{seed}/{k}") for k in range(8 if self.equations else _ATTEMPTS))
+            attempts = (
+                World(self, style, f"{style.sizes}{style.counts}{seed}/{k}")
+                for k in range(8 if self.equations else _ATTEMPTS)
+            )
             self._worlds[style, seed] = next((world for world in attempts if world.settle()), None)
         return self._worlds[style, seed]
 
@@ -46,10 +51,17 @@ def running_index(condition: Term) -> str | None:
     return next((name for index in scripts for name in index.free & condition.free & INDEX_LETTERS), None)
 
 
-def premises_for(setting: Setting, terms: Sequence[Term], extra: Sequence[Term] = (), integers: frozenset[str] = frozenset()) -> Premises:
+def premises_for(
+    setting: Setting, terms: Sequence[Term], extra: Sequence[Term] = (), integers: frozenset[str] = frozenset()
+) -> Premises:
     names = {name for term in terms for name in _reach(setting, term)}
     pending, chosen = [*setting.conditions, *extra], set()
-    while linked := [c for c in pending if c not in chosen and _reach(setting, c) & names - INDEX_LETTERS | (c.free & names if not running_index(c) else set())]:
+    while linked := [
+        c
+        for c in pending
+        if c not in chosen
+        and _reach(setting, c) & names - INDEX_LETTERS | (c.free & names if not running_index(c) else set())
+    ]:
         chosen.update(linked)
         names.update(*(_reach(setting, condition) for condition in linked))
     return _premises(setting, tuple(dict.fromkeys(c for c in pending if c in chosen)), integers)
@@ -85,7 +97,9 @@ class World:
         general = [condition for condition in self.premises.conditions if not running_index(condition)]
         try:
             for condition in general:
-                for name in sorted(condition.free - {LAWS} - {part.data for part in condition.walk() if part.op == "item"}):
+                for name in sorted(
+                    condition.free - {LAWS} - {part.data for part in condition.walk() if part.op == "item"}
+                ):
                     self.number(name)
             return constraints.solve(self, self.premises.equations) and self.admits({})
         except (Undefined, Unsure, NoValue):
@@ -99,7 +113,9 @@ class World:
             if closed and condition.op == "cmp" and condition.data == "<":
                 condition = compare(condition.args[0], "<=", condition.args[1])
             try:
-                if not self.evaluate(condition, values, NESTED_DIGITS if condition.has("int", "mean") else max(mp.dps - 10, 13)):
+                if not self.evaluate(
+                    condition, values, NESTED_DIGITS if condition.has("int", "mean") else max(mp.dps - 10, 13)
+                ):
                     return False
             except Undefined:
                 return False
@@ -120,7 +136,11 @@ class World:
     def number(self, name: str) -> Fraction | Number:
         self.touched[name] = None
         if name not in self.values:
-            about = [c for c in self.instances() if name in c.free and not any(p.op == "item" and p.data == name for p in c.walk())]
+            about = [
+                c
+                for c in self.instances()
+                if name in c.free and not any(p.op == "item" and p.data == name for p in c.walk())
+            ]
             self._draw(name, name, sym(name), about)
         return self.values[name]
 
@@ -132,7 +152,9 @@ class World:
         key = (name, indices)
         self.touched[key] = None
         if key not in self.values:
-            about = [instance for condition in self.premises.conditions for instance in _for_item(condition, name, indices)]
+            about = [
+                instance for condition in self.premises.conditions for instance in _for_item(condition, name, indices)
+            ]
             self._draw(key, name, Term("item", tuple(map(number, indices)), name), about)
         return self.values[key]
 
@@ -164,7 +186,9 @@ class World:
             raise Undefined
         for attempt in range(_ATTEMPTS):
             if is_whole:
-                value = Fraction(self.style.integer(random, *(None if end is None else int(end) for end in (lower, upper)), attempt))  # type: ignore[call-arg,arg-type]
+                value = Fraction(
+                    self.style.integer(random, *(None if end is None else int(end) for end in (lower, upper)), attempt)
+                )  # type: ignore[call-arg,arg-type]
             else:
                 value = self.style.real(random, lower, upper, attempt)
             self.values[key] = value
@@ -179,7 +203,9 @@ class World:
         except Undefined:
             return False
 
-    def _bounds(self, subject: Term, conditions: list[Term], is_whole: bool) -> tuple[Fraction | None, Fraction | None, list[Term]]:
+    def _bounds(
+        self, subject: Term, conditions: list[Term], is_whole: bool
+    ) -> tuple[Fraction | None, Fraction | None, list[Term]]:
         ends: tuple[list[Fraction], list[Fraction]] = ([], [])
         others = []
         for condition in conditions:
@@ -204,10 +230,16 @@ class World:
         """The same world with some symbols or lists drawn afresh."""
         for attempt in range(6):
             other = World(self.premises, self.style, f"{self.seed}~{salt}.{attempt}")
-            other.values = {key: value for key, value in self.values.items() if (key[0] if isinstance(key, tuple) else key) not in names}
+            other.values = {
+                key: value
+                for key, value in self.values.items()
+                if (key[0] if isinstance(key, tuple) else key) not in names
+            }
             other.digits = self.digits
             try:
-                if any(other.number(name) != self.values.get(name) for name in names) and other.admits({n: real(other.number(n)) for n in names}):
+                if any(other.number(name) != self.values.get(name) for name in names) and other.admits(
+                    {n: real(other.number(n)) for n in names}
+                ):
                     return other
             except Undefined:
                 continue
@@ -218,21 +250,41 @@ class World:
         self.touched[key] = None
         if key not in self.values:
             random = Random(f"{self.seed}:{key}")
-            self.values[key] = Fraction(random.randint(low, high)) if self.style.tidy else Fraction(random.randint(low * 53, high * 53), 53)
+            self.values[key] = (
+                Fraction(random.randint(low, high))
+                if self.style.tidy
+                else Fraction(random.randint(low * 53, high * 53), 53)
+            )
         return self.values[key]
 
     def block(self, name: str) -> str:
         """The first of the abstract variables that may depend on this one."""
         facts = self.setting.facts
-        abstract = [v for v in facts.variables.values() if v.law is None and (v.size is None) == (facts.variables[name].size is None)]
+        abstract = [
+            v
+            for v in facts.variables.values()
+            if v.law is None and (v.size is None) == (facts.variables[name].size is None)
+        ]
         linked = {name}
-        while more := {v.name for v in abstract for other in linked if not any({v.name, other} <= group for group in facts.independent)} - linked:
+        while (
+            more := {
+                v.name
+                for v in abstract
+                for other in linked
+                if not any({v.name, other} <= group for group in facts.independent)
+            }
+            - linked
+        ):
             linked |= more
         return min(linked)
 
     def outcomes(self, block: str) -> list[Number]:
         """The chances of the outcomes of a finite space, on which a block of abstract variables lives."""
-        members = [name for name, variable in self.setting.facts.variables.items() if variable.law is None and self.block(name) == block]
+        members = [
+            name
+            for name, variable in self.setting.facts.variables.items()
+            if variable.law is None and self.block(name) == block
+        ]
         events = sum(self.setting.facts.functions.get(name) == "event" for name in members)
         count = 2**events * (1 if events == len(members) else 3) if events else _OUTCOMES + 2 * (len(members) > 2)
         roots = [real(self._free(f"{block}%{k}", 1, 1 if self.style.tidy and not events else 3)) for k in range(count)]
@@ -240,7 +292,11 @@ class World:
         return [root * root / total for root in roots]
 
     def outcome(self, name: str, place: int) -> Fraction | Number:
-        events = [n for n, kind in self.setting.facts.functions.items() if kind == "event" and n in self.setting.facts.variables and self.block(n) == self.block(name)]
+        events = [
+            n
+            for n, kind in self.setting.facts.functions.items()
+            if kind == "event" and n in self.setting.facts.variables and self.block(n) == self.block(name)
+        ]
         if name in events:
             return Fraction(place >> events.index(name) & 1)
         about = [c for c in self.premises.conditions if c.free == {name} and c.op == "cmp" and not c.has("item")]

@@ -97,7 +97,9 @@ def _apply(reader: Reader, function: str, written: tuple[Node, ...], order: int)
         special = "beta"
     if special and (arity == 2 or not known):
         op = "fn"
-    elif function in reader.facts.functions or arity > 1 or order or (reader.survey.is_function(function) and not known):
+    elif (
+        function in reader.facts.functions or arity > 1 or order or (reader.survey.is_function(function) and not known)
+    ):
         op, special = "apply", function
     else:
         return None
@@ -133,7 +135,11 @@ def _moment(reader: Reader, operator: str, content: Node) -> Term:
     mean = _Conditioning(reader, given)
 
     def covariance(first: Term, second: Term) -> Term:
-        return mean(first**TWO) - mean(first) ** TWO if first == second else mean(first * second) - mean(first) * mean(second)
+        return (
+            mean(first**TWO) - mean(first) ** TWO
+            if first == second
+            else mean(first * second) - mean(first) * mean(second)
+        )
 
     first, last = operands[0], operands[-1]
     match operator:
@@ -161,7 +167,9 @@ class _Conditioning:
         self.weights: list[Term] = []
         for condition in given:
             self.add(condition)
-        joints = {cells for held in self.held if held in self.facts.variables and (cells := self.facts.variables[held].cells)}
+        joints = {
+            cells for held in self.held if held in self.facts.variables and (cells := self.facts.variables[held].cells)
+        }
         if any(set(cells.names) - self.held.keys() for cells in joints):
             raise Unread("conditioning on some cells of a joint law is not read")
 
@@ -210,7 +218,11 @@ class _Conditioning:
         given = frozenset(self.held) & frozenset(self.facts.variables)
         names = (frozenset(self.facts.variables) - given, given)
         weight = combined("mul", self.weights or [ONE])
-        value = Term("mean", (body * weight,), names) / Term("mean", (weight,), names) if self.weights else Term("mean", (body,), names)
+        value = (
+            Term("mean", (body * weight,), names) / Term("mean", (weight,), names)
+            if self.weights
+            else Term("mean", (body,), names)
+        )
         for variable, point in self.held.items():
             value = at_point(variable, value, point)
         return value

@@ -32,14 +32,29 @@ def parse_data(text: str, model: Model) -> Data:
         raise InputError("the data hold no number; give values such as `3,1,4`, a file of them, or summaries")
     # Lines of words above the numbers are a title or a header.
     lines = list(re.finditer(r"[^\r\n]+", text))
-    start = next((line.start() for line in lines if not re.search(r"[^\W\deE]", line[0]) and re.search(r"\d", line[0])), lines[-1].start())
+    start = next(
+        (line.start() for line in lines if not re.search(r"[^\W\deE]", line[0]) and re.search(r"\d", line[0])),
+        lines[-1].start(),
+    )
     cells = [cell for cell in cells if cell.start() >= start]
     if bad := next((cell for cell in cells if not _NUMBER.fullmatch(cell[0]) or len(cell[0]) > 100), None):
         raise InputError(f"`{bad[0][:30]}` in the data is not a number", bad.start(), bad.end(), text)
     rows = [line for line in lines if line.start() >= start and len(_NUMBER.findall(line[0])) > 0]
-    if len(rows) > 1 and (wide := next((row for row in rows if len(_NUMBER.findall(row[0])) > 1), None)) or ";" in text[start:] and "," in text[start:]:
+    if (
+        len(rows) > 1
+        and (wide := next((row for row in rows if len(_NUMBER.findall(row[0])) > 1), None))
+        or ";" in text[start:]
+        and "," in text[start:]
+    ):
         place = wide if len(rows) > 1 and wide else rows[0]
-        raise InputError("the data must be one row or one column of numbers, with a point for decimals", place.start(), place.end(), text)
+        raise InputError(
+            "the data must be one row or one column of numbers, with a point for decimals",
+            place.start(),
+            place.end(),
+            text,
+        )
     if len(cells) > settings.MAX_DATA_VALUES:
         raise InputError(f"the data pass the limit of {settings.MAX_DATA_VALUES:,} values")
-    return Data(tuple(Fraction(top) / Fraction(bottom or 1) for top, _, bottom in (cell[0].partition("/") for cell in cells)))
+    return Data(
+        tuple(Fraction(top) / Fraction(bottom or 1) for top, _, bottom in (cell[0].partition("/") for cell in cells))
+    )

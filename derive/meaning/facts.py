@@ -29,7 +29,9 @@ class Law:
 
     @cached_property
     def mentions(self) -> frozenset[str]:
-        return frozenset(found for part in (self.density, self.lower, self.upper) for found in symbols_in(part)) - {self.point}
+        return frozenset(found for part in (self.density, self.lower, self.upper) for found in symbols_in(part)) - {
+            self.point
+        }
 
 
 @dataclass(frozen=True)

@@ -96,10 +96,19 @@ def instantiate(family: Family, arguments: tuple[Node, ...], point: str) -> Inst
             conditions.append(substitute(_written(condition), values))
     for letter, value in values.items():
         # A variance written as σ² makes σ a standard deviation.
-        if letter.text == "v" and value.kind == "pow" and value.args[0].kind in ("name", "sub") and value.args[1].text == "2":
-            conditions = [c for c in conditions if value not in c.args] + [substitute(_written("z>0"), {name("z"): value.args[0]})]
+        if (
+            letter.text == "v"
+            and value.kind == "pow"
+            and value.args[0].kind in ("name", "sub")
+            and value.args[1].text == "2"
+        ):
+            conditions = [c for c in conditions if value not in c.args] + [
+                substitute(_written("z>0"), {name("z"): value.args[0]})
+            ]
     discrete = ".." in family.support
-    lower, upper = (substitute(_written(end), values) for end in family.support.strip("[]").split(".." if discrete else ","))
+    lower, upper = (
+        substitute(_written(end), values) for end in family.support.strip("[]").split(".." if discrete else ",")
+    )
     title = name("N" if family.name == "Normal" else family.name)
     law = Law(
         point,
@@ -111,7 +120,9 @@ def instantiate(family: Family, arguments: tuple[Node, ...], point: str) -> Inst
         product(title, group(joined("list", ",", list(shown.values())))),
         family.name,
     )
-    return Instance(law, tuple(dict.fromkeys(conditions)), tuple(values[name(letter)] for letter in family.whole.split()))
+    return Instance(
+        law, tuple(dict.fromkeys(conditions)), tuple(values[name(letter)] for letter in family.whole.split())
+    )
 
 
 def _bind(family: Family, arguments: tuple[Node, ...]) -> tuple[dict[Node, Node], dict[str, Node], list[Node]]:

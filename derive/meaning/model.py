@@ -102,7 +102,10 @@ def _typesetter(found: list[tuple[Node, str]], facts: Facts) -> Typesetter:
         if law := _law_statement(node):
             for base, size in declared(facts, law[0]):
                 names |= {base, point_letter(base, frozenset())}
-                if size is not None and (call_parts(law[1]) or [node])[0].text.title() not in ("Multinomial", "Dirichlet"):
+                if size is not None and (call_parts(law[1]) or [node])[0].text.title() not in (
+                    "Multinomial",
+                    "Dirichlet",
+                ):
                     samples[base] = size
         else:
             sides = [side for item in members(node) for side in (item.operands if item.kind == "rel" else (item,))]
@@ -142,7 +145,9 @@ def _build(found: list[tuple[Node, str]], facts: Facts) -> Model:
             facts = _domain(facts, members(node), word)
         elif not _law_statement(node):
             if not any(item.kind in ("rel", "logic") for item in members(node)):
-                raise InputError("a statement needs `~`, `=` or a comparison, as in `X ~ Poisson(lambda)`", node.start, node.end)
+                raise InputError(
+                    "a statement needs `~`, `=` or a comparison, as in `X ~ Poisson(lambda)`", node.start, node.end
+                )
             known, written = facts.definitions, _typeset_statement(node, typeset)
             facts = learn(facts, written)
             definitions += [written] * (facts.definitions is not known)
@@ -167,7 +172,9 @@ def _refuse_cycles(facts: Facts) -> None:
     while len(settled) < len(facts.variables):
         ready = {base for base in facts.variables if facts.parents(base) <= settled} - settled
         if not ready:
-            raise InputError(f"the laws of {' and '.join(sorted(facts.variables.keys() - settled))} depend on each other")
+            raise InputError(
+                f"the laws of {' and '.join(sorted(facts.variables.keys() - settled))} depend on each other"
+            )
         settled |= ready
 
 
@@ -182,7 +189,9 @@ def _typeset_statement(node: Node, typeset: Typesetter) -> Node:
     items = members(node)
     if items[0].kind == "rel" and items[0].signs == ("in",):
         region = items[0].args[2]
-        return relation(items[0].args[0], "in", group(joined("list", ",", [region, *items[1:]]), "{}") if items[1:] else region)
+        return relation(
+            items[0].args[0], "in", group(joined("list", ",", [region, *items[1:]]), "{}") if items[1:] else region
+        )
     written = typeset(node)
     return written.map(bare) if written.kind == "rel" else written
 
@@ -219,7 +228,9 @@ def _own_law(facts: Facts, base: str, size: Node | None, written: Node, typeset:
     lower, upper = (bare(typeset(end)) for end in ends[:2])
     law = Law(point, bare(typeset(substitute(arguments[0], own))), lower, upper, discrete, ends[2])
     whole = [found for end in (lower, upper) if discrete and (found := symbol_name(end)) and found != "infty"]
-    if law.mentions & {*symbols_in(lower), *symbols_in(upper)} - {"infty"} and not any(map(statements.is_infinite, (lower, upper))):
+    if law.mentions & {*symbols_in(lower), *symbols_in(upper)} - {"infty"} and not any(
+        map(statements.is_infinite, (lower, upper))
+    ):
         facts = facts.assuming(relation(upper, ">=" if discrete else ">", lower))
     return with_law(facts, base, size, law).with_integers(*whole)
 
@@ -232,13 +243,20 @@ def _range(support: list[Node], point: str) -> Ends | None:
     if first.kind == "rel" and first.signs in (("in",), ("=",)) and symbol_name(first.args[0]) == point:
         values = [*members(bare(first.args[2])), *support[1:]]
         steps = [int(value.text) for value in values[:-1] if value.text.isdigit()]
-        if any(value.kind == "dots" for value in values) and all(b - a == 1 for a, b in zip(steps, steps[1:], strict=False)):
+        if any(value.kind == "dots" for value in values) and all(
+            b - a == 1 for a, b in zip(steps, steps[1:], strict=False)
+        ):
             return values[0], INFINITY if values[-1].kind == "dots" else values[-1], (True, True)
-        if all(value.text.isdigit() for value in values) and int(values[-1].text) - int(values[0].text) == len(values) - 1:
+        if (
+            all(value.text.isdigit() for value in values)
+            and int(values[-1].text) - int(values[0].text) == len(values) - 1
+        ):
             return values[0], values[-1], (True, True)
         return None
     ends = _interval(support, point)
-    inclusive = ends and all(closed or statements.is_infinite(end) for end, closed in zip(ends[:2], ends[2], strict=True))
+    inclusive = ends and all(
+        closed or statements.is_infinite(end) for end, closed in zip(ends[:2], ends[2], strict=True)
+    )
     return ends if inclusive else None
 
 

@@ -63,7 +63,9 @@ def _range(reader: Reader, head: Node, index: str, body: Node) -> tuple[Term, Te
     ]
     if below.kind in ("name", "empty", "num") and lists:
         sized = next((base for base in lists if reader.survey.indexed.get(base)), lists[0])
-        return reader.term(below) if below.kind == "num" else ONE, reader.size_of(sized) if above == EMPTY else reader.term(above)
+        return reader.term(below) if below.kind == "num" else ONE, reader.size_of(
+            sized
+        ) if above == EMPTY else reader.term(above)
     if below == above == EMPTY and reader.survey.indexed:
         return ONE, reader.size_of(next(iter(reader.survey.indexed)))
     raise Unread("the range of this sum or product is not stated", head.start, head.end)
@@ -133,7 +135,12 @@ def derivative(reader: Reader, fraction: Node, operand: Items) -> Term | None:
     """d/dx on an operand, or dy/dx. None if the fraction is no derivative."""
     top, bottom = _factors(fraction.args[0]), _factors(bare(fraction.args[1]))
     order, operand = _differential_order(reader, top[0]), (*top[1:], *operand)
-    if not order or not operand or len(bottom) % 2 or any(_differential_order(reader, sign) != 1 for sign in bottom[::2]):
+    if (
+        not order
+        or not operand
+        or len(bottom) % 2
+        or any(_differential_order(reader, sign) != 1 for sign in bottom[::2])
+    ):
         return None
     if top[0].is_("name", "d") and reader.is_known("d") and len(top) > 1:
         return None
@@ -206,7 +213,11 @@ def sample_statistic(reader: Reader, node: Node) -> Term | None:
         size = reader.term(script)
     with reader.binding("i", index=True) as bound:
         item = reader.term(Node("sub", "", (name_tree(base), name("i"))))
-    return Term("sum", (item, ONE, size), bound) / size if is_mean else Term("order", (item, size, reader.term(script)), bound)
+    return (
+        Term("sum", (item, ONE, size), bound) / size
+        if is_mean
+        else Term("order", (item, size, reader.term(script)), bound)
+    )
 
 
 def at_point(variable: str, body: Term, point: Term) -> Term:

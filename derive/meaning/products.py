@@ -21,14 +21,27 @@ def read_sum(reader: Reader, terms: Items) -> Term:
     found = []
     for position, term in enumerate(terms):
         inner = term.args[0] if term.kind == "neg" else term
-        place = next((k for k, item in enumerate(inner.args) if item.is_("big", "sum")), None) if inner.kind == "product" else None
+        place = (
+            next((k for k, item in enumerate(inner.args) if item.is_("big", "sum")), None)
+            if inner.kind == "product"
+            else None
+        )
         if place is not None and place + 1 < len(inner.args):
             index = operators.index_of(inner.args[place], inner.args[place + 1 :])
             users = [k for k in range(position + 1, len(terms)) if index not in reader.scope and _uses(terms[k], index)]
             if users and not reader.choose(terms, 2):
                 first = Node("product", "", inner.args[place + 1 :])
-                widened = inner.with_args(*inner.args[: place + 1], group(total(first, *terms[position + 1 : users[-1] + 1])))
-                return read_sum(reader, (*terms[:position], term.with_args(widened) if term.kind == "neg" else widened, *terms[users[-1] + 1 :]))
+                widened = inner.with_args(
+                    *inner.args[: place + 1], group(total(first, *terms[position + 1 : users[-1] + 1]))
+                )
+                return read_sum(
+                    reader,
+                    (
+                        *terms[:position],
+                        term.with_args(widened) if term.kind == "neg" else widened,
+                        *terms[users[-1] + 1 :],
+                    ),
+                )
         found.append(reader.term(term))
     return combined("add", found)
 

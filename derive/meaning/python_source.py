@@ -23,15 +23,21 @@ def written_body(function: Callable[..., Any]) -> Node:
     try:
         import latexify
     except ImportError:
-        raise InputError("typesetting a Python function needs latexify-py, which runs on Python 3.13 and earlier") from None
+        raise InputError(
+            "typesetting a Python function needs latexify-py, which runs on Python 3.13 and earlier"
+        ) from None
     try:
         source = ast.parse(textwrap.dedent(inspect.getsource(function)))
         # latexify drops keyword arguments without a word.
         if any(isinstance(part, ast.Call) and part.keywords for part in ast.walk(source)):
             raise InputError(f"`{function.__name__}` passes a keyword argument; write each call with positional ones")
-        latex = latexify.get_latex(function, use_signature=False, use_math_symbols=True, reduce_assignments=True, prefixes=_MODULES)
+        latex = latexify.get_latex(
+            function, use_signature=False, use_math_symbols=True, reduce_assignments=True, prefixes=_MODULES
+        )
     except (OSError, SyntaxError, latexify.exceptions.LatexifyError) as error:
-        raise InputError(f"`{function.__name__}` cannot be typeset; it must be a `def` that returns one formula: {error}") from None
+        raise InputError(
+            f"`{function.__name__}` cannot be typeset; it must be a `def` that returns one formula: {error}"
+        ) from None
     for identifier, letter in _IDENTIFIERS.items():
         latex = latex.replace(f"\\mathrm{{{identifier}}}", f"\\{letter} ")
     try:

@@ -117,7 +117,9 @@ class Reader:
                 return self.comparison(node)
             case "logic":
                 events = [self.term(part) for part in node.operands]
-                negated = [Term("not", (e,)) if s == "minus" else e for s, e in zip(("", *node.signs), events, strict=True)]
+                negated = [
+                    Term("not", (e,)) if s == "minus" else e for s, e in zip(("", *node.signs), events, strict=True)
+                ]
                 return Term("or" if node.signs[0] == "or" else "and", tuple(negated))
             case "not":
                 return Term("not", (self.term(parts[0]),))
@@ -128,7 +130,9 @@ class Reader:
         value = Fraction(text) / 10**shift
         if ("." not in digits and not shift) or (self.facts.exact_decimals and not self.survey.rounded):
             return number(value)
-        return Term("decimal", (), (value, Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]) - shift)))
+        return Term(
+            "decimal", (), (value, Fraction(10) ** (int(exponent or 0) - len(digits.partition(".")[2]) - shift))
+        )
 
     def comparison(self, node: Node) -> Term:
         if node.signs == ("in",):
@@ -192,7 +196,11 @@ class Reader:
         free_index = all(index.is_("name", *INDEX_LETTERS) for index in indices)
         if base is None or not (bound or free_index or (base in self.survey.indexed and script.kind != "group")):
             return None
-        if base not in self.survey.indexed and not all(part.text in INDEX_LETTERS for part in indices) and base[0] in "fFMp":
+        if (
+            base not in self.survey.indexed
+            and not all(part.text in INDEX_LETTERS for part in indices)
+            and base[0] in "fFMp"
+        ):
             return None
         values = [self.term(index) for index in indices]
         definition = self.facts.definitions.get(definition_key(base, len(values), indexed=True))

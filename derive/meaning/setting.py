@@ -61,7 +61,9 @@ class Setting:
     def parameters(self) -> frozenset[str]:
         """The symbols on which some law depends."""
         names = {name for density in self.densities.values() for name in density.parameters}
-        names |= {name for variable, size in self.sizes.items() if variable in self.facts.variables for name in size.free}
+        names |= {
+            name for variable, size in self.sizes.items() if variable in self.facts.variables for name in size.free
+        }
         return frozenset(names)
 
     def parents(self, name: str) -> frozenset[str]:

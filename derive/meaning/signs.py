@@ -97,7 +97,9 @@ def _share(strict: bool) -> Expr:
 def _is_rational(expression: Expr) -> bool:
     if expression.is_Pow:
         return bool(expression.exp.is_Integer) and abs(expression.exp) <= 12 and _is_rational(expression.base)
-    return bool(expression.is_Atom) or (bool(expression.is_Add or expression.is_Mul) and all(map(_is_rational, expression.args)))
+    return bool(expression.is_Atom) or (
+        bool(expression.is_Add or expression.is_Mul) and all(map(_is_rational, expression.args))
+    )
 
 
 def _unindexed(expression: Expr) -> Expr:
@@ -115,7 +117,10 @@ def _level(signs: Signs, expression: Expr) -> int:
     if expression.is_number and not expression.has(sympy.Integral, sympy.Sum, Held):
         return POSITIVE if expression.is_extended_positive else NONNEGATIVE if expression.is_zero else UNKNOWN
     expression = _unindexed(expression)
-    stated = max((POSITIVE if strict else NONNEGATIVE for known, strict in signs.known if _exceeds(expression, known)), default=UNKNOWN)
+    stated = max(
+        (POSITIVE if strict else NONNEGATIVE for known, strict in signs.known if _exceeds(expression, known)),
+        default=UNKNOWN,
+    )
     return stated if stated == POSITIVE else max(stated, _by_structure(signs, expression))
 
 
@@ -131,7 +136,12 @@ def _by_structure(signs: Signs, expression: Expr) -> int:
         for factor in arguments:
             own = _level(signs, factor)
             flips += not own
-            level = min(level, own or _level(signs, -factor) if factor.is_Add or factor.is_number else own or _negative_level(signs, factor))
+            level = min(
+                level,
+                own or _level(signs, -factor)
+                if factor.is_Add or factor.is_number
+                else own or _negative_level(signs, factor),
+            )
         return UNKNOWN if flips % 2 else level
     if expression.is_Pow:
         base = _level(signs, expression.base)

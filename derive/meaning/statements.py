@@ -55,7 +55,11 @@ def learn(facts: Facts, statement: Node) -> Facts:
         facts, subjects = _listed(facts, subjects)
         trailing = after if after and all(symbol_name(item) for item in after) else []
         facts = facts.assuming(*(claim.with_args(subject, *claim.args[1:]) for subject in subjects))
-        return facts.assuming(*(claim.with_args(*claim.args[:-1], item) for item in trailing)) if trailing or not after else learn(facts, joined("list", ",", after))
+        return (
+            facts.assuming(*(claim.with_args(*claim.args[:-1], item) for item in trailing))
+            if trailing or not after
+            else learn(facts, joined("list", ",", after))
+        )
     else:
         raise Unread("this statement is not understood", statement.start, statement.end)
     return learn(facts, joined("list", ",", after)) if after else facts
@@ -118,7 +122,11 @@ def _equated(facts: Facts, claim: Node) -> Facts:
 def sample_of(subjects: Sequence[Node]) -> tuple[str, Node] | None:
     """The name and size of X_1, ..., X_n."""
     last = subjects[-1]
-    bases = {symbol_name(subject.args[0]) if subject.kind == "sub" else None for subject in subjects if subject.kind != "dots"}
+    bases = {
+        symbol_name(subject.args[0]) if subject.kind == "sub" else None
+        for subject in subjects
+        if subject.kind != "dots"
+    }
     if len(bases) == 1 and (base := bases.pop()) and len(subjects) > 1 and last.kind == "sub":
         return base, last.args[1]
     return None
@@ -163,7 +171,11 @@ def _in_set(facts: Facts, subjects: list[Node], region: Node) -> Facts:
 
 def membership(subject: Node, region: Node) -> tuple[list[Node], bool]:
     """The comparisons that `subject ∈ region` makes, and whether it makes the subject whole."""
-    if region.kind in ("pow", "sub") and region.args[0].is_("name", "ℝ", "ℤ", "ℕ") and region.args[1].text in ("+", "0"):
+    if (
+        region.kind in ("pow", "sub")
+        and region.args[0].is_("name", "ℝ", "ℤ", "ℕ")
+        and region.args[1].text in ("+", "0")
+    ):
         return [relation(subject, ">" if region.args[1].text == "+" else ">=", num(0))], region.args[0].text != "ℝ"
     if region.is_("name", "ℝ", "ℤ", "ℕ", "R"):
         return [relation(subject, ">=", num(1))] * (region.text == "ℕ"), region.text in "ℤℕ"
@@ -228,14 +240,20 @@ def _family_call(written: Node) -> tuple[Node, tuple[Node, ...]]:
     if head.kind not in ("name", "fn") or not arguments:
         if head.kind == "name" and word.title() not in families.JOINT_FAMILIES:
             families.require(head)
-        raise Unread("a family with its arguments was expected here, as in `Poisson(lambda)`", written.start, written.end)
+        raise Unread(
+            "a family with its arguments was expected here, as in `Poisson(lambda)`", written.start, written.end
+        )
     return Node("name", word, (), head.start, head.end), arguments
 
 
 def _jointly(facts: Facts, subjects: Sequence[Node], head: Node, arguments: tuple[Node, ...]) -> Facts:
     counts = head.text.title() == "Multinomial"
     weights = tuple(item for argument in arguments[counts:] for item in members(bare(argument)))
-    if any(subject.kind == "dots" for subject in subjects) and (sample := sample_of(subjects)) and sample[1].text.isdigit():
+    if (
+        any(subject.kind == "dots" for subject in subjects)
+        and (sample := sample_of(subjects))
+        and sample[1].text.isdigit()
+    ):
         subjects = [Node("sub", "", (name_tree(sample[0]), num(k + 1))) for k in range(min(int(sample[1].text), 1000))]
     if len(weights) != len(subjects) or len(weights) < 2:
         raise InputError(

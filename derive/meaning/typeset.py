@@ -124,7 +124,12 @@ class Typesetter:
                 factors.append(factor)
                 continue
             last = items[position - 1]
-            if position < len(items) and last.kind == "num" and items[position].start == last.end and items[position].kind != "op":
+            if (
+                position < len(items)
+                and last.kind == "num"
+                and items[position].start == last.end
+                and items[position].kind != "op"
+            ):
                 raise InputError(
                     f"does `{plain(items[position])}` divide or multiply? Add brackets", last.start, items[position].end
                 )

@@ -62,7 +62,9 @@ class Writer:
         if expression.is_Mul or expression.is_Pow or expression.is_Rational:
             return self.product(expression)
         if expression.is_Relational:
-            return relation(self(expression.lhs), _RELATIONS.get(expression.rel_op, expression.rel_op), self(expression.rhs))
+            return relation(
+                self(expression.lhs), _RELATIONS.get(expression.rel_op, expression.rel_op), self(expression.rhs)
+            )
         if isinstance(expression, sympy.Sum | sympy.Product | sympy.Integral):
             return self.operation(expression)
         return self.function(expression)
@@ -76,7 +78,9 @@ class Writer:
         whole = not isinstance(expression, sympy.Integral)
         writer = Writer(self.signs.between(variable, lower, upper, whole), (variable, *self.focus))
         held = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, Held)]
-        written = product(writer(held[0]), op("*"), writer(body / held[0])) if held and body != held[0] else writer(body)
+        written = (
+            product(writer(held[0]), op("*"), writer(body / held[0])) if held and body != held[0] else writer(body)
+        )
         written = group(written) if tree.is_loose(written) else written
         if not whole:
             return Node("int", "", (self.script(lower), self.script(upper), written, self(variable)))
@@ -102,7 +106,9 @@ class Writer:
         if isinstance(expression, Slope):
             return product(derivative_sign(self(arguments[1]), int(arguments[2])), self(arguments[0]))
         if isinstance(expression, sympy.Derivative):
-            return product(*(derivative_sign(self(v), int(k)) for v, k in expression.variable_count), self(expression.expr))
+            return product(
+                *(derivative_sign(self(v), int(k)) for v, k in expression.variable_count), self(expression.expr)
+            )
         if isinstance(expression, sympy.exp):
             small = self.script(arguments[0])
             simple = not any(part.kind in ("frac", "big", "int") for part in small.walk())
@@ -128,7 +134,9 @@ class Writer:
 
     def logarithm(self, argument: Expr) -> Node:
         written = self(argument)
-        unbracketed = written.kind in ("name", "num", "sub", "accent", "frac", "binom") or isinstance(argument, sympy.core.function.AppliedUndef)
+        unbracketed = written.kind in ("name", "num", "sub", "accent", "frac", "binom") or isinstance(
+            argument, sympy.core.function.AppliedUndef
+        )
         return Node("product", "", (Node("fn", "log"), *(_parts(written) if unbracketed else (group(written),))))
 
     def sum(self, expression: Expr) -> Node:
@@ -150,7 +158,16 @@ class Writer:
         names = sorted(_sum_rank(found.name) for found in term.free_symbols)
         plain = all(base.is_Atom for base, _ in factors)
         subtracted = term.could_extract_minus_sign()
-        return (term.is_Rational, lead, term.has(*_TRAILING) and subtracted, -in_lead, -degree if plain else 0, subtracted, names, str(term))
+        return (
+            term.is_Rational,
+            lead,
+            term.has(*_TRAILING) and subtracted,
+            -in_lead,
+            -degree if plain else 0,
+            subtracted,
+            names,
+            str(term),
+        )
 
     def oriented(self, base: Expr, even: bool) -> Expr:
         """A sum or its negative, whichever a lecturer would write: 1 - θ for a chance, and x - μ."""
@@ -159,7 +176,9 @@ class Writer:
         if sign := self.signs.sign(base):
             return sign * base
         first = min(base.args, key=lambda term: (not _is_data(term), self.term_order(term)))
-        flipped = first.could_extract_minus_sign() and (even or all(term.could_extract_minus_sign() for term in base.args))
+        flipped = first.could_extract_minus_sign() and (
+            even or all(term.could_extract_minus_sign() for term in base.args)
+        )
         return -base if flipped else base
 
     def product(self, expression: Expr) -> Node:
@@ -177,7 +196,14 @@ class Writer:
                 factors.append((turned, power))
         if coefficient < 0:
             for position, (base, power) in enumerate(factors):
-                if base.is_Add and power == 1 and not self.signs.sign(base) and _is_mixed(base) and not self.small and len(base.args) == 2:
+                if (
+                    base.is_Add
+                    and power == 1
+                    and not self.signs.sign(base)
+                    and _is_mixed(base)
+                    and not self.small
+                    and len(base.args) == 2
+                ):
                     factors[position], coefficient = (-base, power), -coefficient
                     break
         if exponents:
@@ -187,13 +213,42 @@ class Writer:
 
     def factor_order(self, factor: tuple[Expr, Expr]) -> tuple[object, ...]:
         base, power = factor
-        kinds = (sympy.binomial, sympy.gamma, sympy.factorial, sympy.exp, sympy.log, Held, Mean, Variance, Bracket, _OPEN, sympy.Integral)
-        kind = next((place for place, found in zip((-1, 1, 1, 2, 3, 4, 5, 5, 6, 7, 8), kinds, strict=True) if isinstance(base, found)), 0)
+        kinds = (
+            sympy.binomial,
+            sympy.gamma,
+            sympy.factorial,
+            sympy.exp,
+            sympy.log,
+            Held,
+            Mean,
+            Variance,
+            Bracket,
+            _OPEN,
+            sympy.Integral,
+        )
+        kind = next(
+            (
+                place
+                for place, found in zip((-1, 1, 1, 2, 3, 4, 5, 5, 6, 7, 8), kinds, strict=True)
+                if isinstance(base, found)
+            ),
+            0,
+        )
         varies = any(base.has(variable) or power.has(variable) for variable in self.focus[:1])
         names = sorted(_product_rank(found.name) for found in base.free_symbols)
         offset = abs(base.as_coeff_Add()[0]) if base.is_Add else 0
         shape = 0 if base.is_number else 1 if base.is_Symbol or item_name(base) else 2
-        return (max(kind, 1) if kind > 1 else 0, varies, kind, shape, bool(item_name(base)), len(base.args), names, offset, str(base))
+        return (
+            max(kind, 1) if kind > 1 else 0,
+            varies,
+            kind,
+            shape,
+            bool(item_name(base)),
+            len(base.args),
+            names,
+            offset,
+            str(base),
+        )
 
     def power(self, base: Expr, exponent: Expr) -> Node:
         written = self(base)
@@ -230,28 +285,42 @@ class _Layout:
             return self.row(top, above + after)
         roots = [factor for factor in above + below if factor[1] == sympy.S.Half]
         if len(roots) == len(above + below) and above and below and top == bottom == 1:
-            head = applied("sqrt", fraction(*(self.row(top, [(b, sympy.S.One) for b, _ in side]) for side in (above, below))))
+            head = applied(
+                "sqrt", fraction(*(self.row(top, [(b, sympy.S.One) for b, _ in side]) for side in (above, below)))
+            )
         else:
             head = self.quotient(self.row(top, above), self.row(bottom, below), alone=not after)
         return self.join([head], after)
 
     def quotient(self, top: Node, bottom: Node, alone: bool) -> Node:
         simple = bottom.kind in ("num", "name", "sub") and not any(part.kind == "big" for part in top.walk())
-        return Node("product", "", (*_parts(product(top) if not tree.is_loose(top) else group(top)), op("/"), bottom)) if self.writer.small and simple and alone else fraction(top, bottom)
+        return (
+            Node("product", "", (*_parts(product(top) if not tree.is_loose(top) else group(top)), op("/"), bottom))
+            if self.writer.small and simple and alone
+            else fraction(top, bottom)
+        )
 
     def trails(self, factor: tuple[Expr, Expr], below: list[tuple[Expr, Expr]], bottom: Expr) -> bool:
         base, power = factor
         focus = self.writer.focus[:1]
         divisor_varies = any(b.has(*focus) or p.has(*focus) for b, p in below) if focus else True
         if isinstance(base, _TRAILING):
-            return not isinstance(base, Ranked) and (power == 1 or not isinstance(base, Mean)) and not self.is_plain_sum(base, below)
+            return (
+                not isinstance(base, Ranked)
+                and (power == 1 or not isinstance(base, Mean))
+                and not self.is_plain_sum(base, below)
+            )
         if base.is_Add and base.has(*_TRAILING, sympy.Integral):
             return base.has(sympy.Integral, Held, Bracket) or (not below and bottom != 1)
         if isinstance(base, sympy.exp):
             return self.writer(base).kind != "pow" or not divisor_varies
         if isinstance(base, sympy.log):
             return not divisor_varies or not below
-        return not divisor_varies and (base.has(*focus) or power.has(*focus)) and (not power.is_Integer or any(not p.is_Integer for _, p in self.factors))
+        return (
+            not divisor_varies
+            and (base.has(*focus) or power.has(*focus))
+            and (not power.is_Integer or any(not p.is_Integer for _, p in self.factors))
+        )
 
     def is_plain_sum(self, base: Expr, below: list[tuple[Expr, Expr]]) -> bool:
         return isinstance(base, sympy.Sum) and any(b.has(sympy.Sum) for b, _ in below)
@@ -264,7 +333,9 @@ class _Layout:
             return self.join(head, others)
         radical = applied("sqrt", tree.bare(self.join([], roots)))
         early = [factor for factor in others if factor[0].is_Atom and factor[1].is_Integer]
-        return self.join([*([self.join(head, early)] if head or early else []), radical], [f for f in others if f not in early])
+        return self.join(
+            [*([self.join(head, early)] if head or early else []), radical], [f for f in others if f not in early]
+        )
 
     def join(self, head: list[Node], factors: list[tuple[Expr, Expr]]) -> Node:
         parts = list(head)
@@ -272,7 +343,9 @@ class _Layout:
             written = self.writer.power(base, power)
             later = factors[position + 1 :]
             closes = not later or (isinstance(base, sympy.log) and isinstance(later[0][0], (sympy.log, *_OPEN)))
-            is_open = isinstance(base, (*_OPEN, sympy.log)) and written.kind == "product" and written.args[-1].kind != "group"
+            is_open = (
+                isinstance(base, (*_OPEN, sympy.log)) and written.kind == "product" and written.args[-1].kind != "group"
+            )
             if power == 1 and not closes and (is_open or isinstance(base, sympy.Sum | sympy.Product | Slope)):
                 written = group(written)
             if parts and isinstance(base, Held) and not tree.is_loose(written) and power == 1:
@@ -300,7 +373,9 @@ def _letter(symbol_name: str) -> str:
 def _is_data(term: Expr) -> bool:
     """Observations and random variables come first in a difference."""
     letters = [_letter(found.name) for found in term.free_symbols]
-    return bool(term.atoms(sympy.core.function.AppliedUndef)) or any(len(k) == 1 and (k in "xyz" or k.isupper()) for k in letters)
+    return bool(term.atoms(sympy.core.function.AppliedUndef)) or any(
+        len(k) == 1 and (k in "xyz" or k.isupper()) for k in letters
+    )
 
 
 def _sum_rank(symbol_name: str) -> tuple[int, int, str]:

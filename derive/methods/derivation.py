@@ -30,7 +30,19 @@ from derive.meaning.signs import Signs, signs_of
 from derive.meaning.symbolic import to_sympy
 from derive.meaning.written import Writer
 from derive.methods.quoting import quoted
-from derive.methods.record import Block, Display, Heading, NoAnswer, Paragraph, Statement, Step, Table, Text, Unsolved, Working
+from derive.methods.record import (
+    Block,
+    Display,
+    Heading,
+    NoAnswer,
+    Paragraph,
+    Statement,
+    Step,
+    Table,
+    Text,
+    Unsolved,
+    Working,
+)
 from derive.notation.latex import latex
 from derive.notation.parser import parse
 from derive.notation.terminal import plain
@@ -77,7 +89,11 @@ class Derivation:
 
     def fresh(self, *names: str) -> str:
         """The first of some names that means nothing yet."""
-        taken = self.facts.symbols | self.facts.sizes.keys() | {key.partition("/")[0].rstrip("_") for key in self.facts.definitions}
+        taken = (
+            self.facts.symbols
+            | self.facts.sizes.keys()
+            | {key.partition("/")[0].rstrip("_") for key in self.facts.definitions}
+        )
         taken |= {variable.law.point for variable in self.facts.variables.values() if variable.law}
         return next(found for found in (*names, *(f"{names[0]}_{k}" for k in range(1, 99))) if found not in taken)
 
@@ -141,17 +157,23 @@ class Derivation:
     def chain(self, start: Formula, in_variable: Formula | None = None, as_limit: str | None = None) -> Chain:
         """Starts a chain of relations. Proportions are `in_variable`, and remainders `as_limit`, such as `n \\to \\infty`."""
         variables = (str(symbol_name(self.formula(in_variable))),) if in_variable is not None else ()
-        return Chain(self, _as_read(self.formula(start)), variables, self.formula(as_limit) if as_limit else None, value=start)
+        return Chain(
+            self, _as_read(self.formula(start)), variables, self.formula(as_limit) if as_limit else None, value=start
+        )
 
     def solve(self, equation: Formula, unknown: Formula, reason: Words = "") -> Solution:
         """Poses an equation, whose later lines must each be equivalent to the one before."""
-        return Solution(self, _as_read(self.formula(equation)), str(symbol_name(self.formula(unknown))), self.text(reason))
+        return Solution(
+            self, _as_read(self.formula(equation)), str(symbol_name(self.formula(unknown))), self.text(reason)
+        )
 
     def confirm(self, claim: Claim, shown: Node) -> Verdict:
         verdict = judge(self.facts, claim, as_usual=True)
         if not verdict.confirmed:
             at = ", ".join(f"{key} = {value}" for key, value in verdict.witness.items())
-            raise NoDerivation(f"the step `{plain(shown)}` is {verdict.kind}: {verdict.reason}{f' at {at}' if at else ''}")
+            raise NoDerivation(
+                f"the step `{plain(shown)}` is {verdict.kind}: {verdict.reason}{f' at {at}' if at else ''}"
+            )
         return verdict
 
     def add(self, step: Step, runs_on: bool) -> None:
@@ -174,19 +196,31 @@ class Derivation:
         gap, signs = sympy.S.One, signs or self.signs
         for factor in sympy.Mul.make_args(factored(quantity)):
             base, exponent = factor.as_base_exp()
-            gap *= 1 if signs.positive(factor) else -1 if signs.positive(-factor) else base if exponent.is_odd or not exponent.is_Integer else factor
+            gap *= (
+                1
+                if signs.positive(factor)
+                else -1
+                if signs.positive(-factor)
+                else base
+                if exponent.is_odd or not exponent.is_Integer
+                else factor
+            )
         smaller = -sympy.Add(*(term for term in sympy.Add.make_args(gap) if term.could_extract_minus_sign()))
         larger = gap + smaller
         return self.formula("#2 < #1" if larger.is_number else "#1 > #2", larger, smaller)
 
     def table(self, header: Sequence[Words], rows: Sequence[Sequence[Formula]]) -> None:
-        self.blocks.append(Table(tuple(map(self.text, header)), tuple(tuple((self.formula(cell),) for cell in row) for row in rows)))
+        self.blocks.append(
+            Table(tuple(map(self.text, header)), tuple(tuple((self.formula(cell),) for cell in row) for row in rows))
+        )
 
     def number(self, formula: Formula, digits: int = 6) -> Node:
         """The value of a formula with no free symbols, as a decimal."""
         return decimal(checks.value_of(self.facts, self.formula(formula), digits + 10), digits)
 
-    def conclude(self, result: str, chain: Chain, method: str, against: Formula | None = None, left: Formula | None = None) -> None:
+    def conclude(
+        self, result: str, chain: Chain, method: str, against: Formula | None = None, left: Formula | None = None
+    ) -> None:
         """Reads a result off a chain's last line, and checks it numerically against its first, or against a definition."""
         definition = chain.first if against is None else self.formula(against)
         self.checks.append(checks.against_definition(self.facts, result, chain.exact, definition, method))
@@ -196,9 +230,15 @@ class Derivation:
         return quoted(self.facts, self.formula(formula), self.symbols)
 
     def state(self, result: str, left: Node, right: Node, sign: str = "=") -> None:
-        used = statements.depends_on(self.facts, right) | statements.depends_on(self.facts, left) | setting_of(self.facts).parameters
+        used = (
+            statements.depends_on(self.facts, right)
+            | statements.depends_on(self.facts, left)
+            | setting_of(self.facts).parameters
+        )
         self.results[result] = self.quote(right)
-        self.statements[result] = Statement(left, right, tuple(c for c in self.provisos if used & set(symbols_in(c))), sign)
+        self.statements[result] = Statement(
+            left, right, tuple(c for c in self.provisos if used & set(symbols_in(c))), sign
+        )
 
     def include(self, other: Derivation, prefix: str = "") -> None:
         """Goes on from another derivation: its working, its facts and its results become this one's."""
@@ -224,7 +264,14 @@ class Derivation:
 
 
 class Chain:
-    def __init__(self, owner: Derivation, first: Node, variables: tuple[str, ...] = (), limit: Node | None = None, value: Formula | None = None) -> None:
+    def __init__(
+        self,
+        owner: Derivation,
+        first: Node,
+        variables: tuple[str, ...] = (),
+        limit: Node | None = None,
+        value: Formula | None = None,
+    ) -> None:
         self.owner, self.first, self.variables, self.limit = owner, first, variables, limit
         # The last line, and the last that was exact.
         self.last = self.exact = first
@@ -292,7 +339,10 @@ class Solution:
         if line != self.last:
             claim = Follows(self.last, line, True, self.unknown)
             verdict = self.owner.confirm(claim, relation(self.last, "iff", line))
-            self.owner.add(Step(EMPTY, "iff", line, self.owner.text(reason), verdict, self.last, claim, self.owner.facts), runs_on=True)
+            self.owner.add(
+                Step(EMPTY, "iff", line, self.owner.text(reason), verdict, self.last, claim, self.owner.facts),
+                runs_on=True,
+            )
             self.last = line
         return self
 

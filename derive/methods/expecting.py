@@ -71,17 +71,30 @@ class Expecting:
         moves = self.about_the_mean(line)
         goal, line = line, moves[-1].result if moves else line
         for _ in range(_MOST_ROUNDS):
-            pending = sorted((m for m in line.atoms(Mean, Variance) if not m.args[0].has(Mean)), key=sympy.default_sort_key)
+            pending = sorted(
+                (m for m in line.atoms(Mean, Variance) if not m.args[0].has(Mean)), key=sympy.default_sort_key
+            )
             if not pending:
                 return [*moves, Move(tidy(line, self.derivation.signs), "simplify")]
-            found = {moment: move for moment in pending if (move := self.rule(moment, moment == goal or len(moves) == 1 and line == moment))}
+            found = {
+                moment: move
+                for moment in pending
+                if (move := self.rule(moment, moment == goal or len(moves) == 1 and line == moment))
+            }
             if found:
                 reason = next(iter(found.values())).reason
-                line = _counted(line.xreplace({moment: move.result for moment, move in found.items() if move.reason == reason}))
+                line = _counted(
+                    line.xreplace({moment: move.result for moment, move in found.items() if move.reason == reason})
+                )
             else:
-                values = {moment: self.of(moment).value for moment in sorted(pending, key=lambda m: sympy.count_ops(m) + len(str(m)))}
+                values = {
+                    moment: self.of(moment).value
+                    for moment in sorted(pending, key=lambda m: sympy.count_ops(m) + len(str(m)))
+                }
                 nested = any(moment.args[0].has(Mean) for moment in line.atoms(Mean))
-                line = line.xreplace({m: value if nested or value.is_Atom else Held(value) for m, value in values.items()})
+                line = line.xreplace(
+                    {m: value if nested or value.is_Atom else Held(value) for m, value in values.items()}
+                )
                 reason = "from above"
             if moves and moves[-1].reason == reason == "linearity":
                 moves.pop()
@@ -101,15 +114,28 @@ class Expecting:
         if len(groups) > 1:
             parts = [sympy.Add(*(terms[term] * term for term in group)) for group in groups]
             return Move(sympy.Add(*(Variance(part, *given) for part in parts)), "independence")
-        scale, rest = sympy.factor_terms(sympy.Add(*(s * term for term, s in terms.items()))).as_independent(*self.randomness.leaves(body, given), as_Add=False)
+        scale, rest = sympy.factor_terms(sympy.Add(*(s * term for term, s in terms.items()))).as_independent(
+            *self.randomness.leaves(body, given), as_Add=False
+        )
         if rest != body and (len(terms) == 1 or scale != 1):
-            return Move(tidy(scale**2, signs) * Variance(rest, *given), "a constant factor comes out squared" if scale**2 != 1 else "a shift leaves the variance alone")
+            return Move(
+                tidy(scale**2, signs) * Variance(rest, *given),
+                "a constant factor comes out squared" if scale**2 != 1 else "a shift leaves the variance alone",
+            )
         leaves = self.randomness.leaves(body, given)
         if any(self.randomness.ancestors(str(self.randomness.name_of(leaf)), given) for leaf in leaves):
             return _shortcut(moment) if is_goal else None
-        if isinstance(body, sympy.Sum) and all(leaf.args == body.variables[:1] or list(leaf.args) == body.variables for leaf in leaves) and not body.function.has(sympy.Sum):
+        if (
+            isinstance(body, sympy.Sum)
+            and all(leaf.args == body.variables[:1] or list(leaf.args) == body.variables for leaf in leaves)
+            and not body.function.has(sympy.Sum)
+        ):
             return Move(sympy.Sum(Variance(body.function, *given), *body.limits), "independence")
-        if len(leaves) == 1 and (leaf := leaves.pop()).args not in ((), (1,)) and not body.has(sympy.Sum, sympy.Product, Ranked):
+        if (
+            len(leaves) == 1
+            and (leaf := leaves.pop()).args not in ((), (1,))
+            and not body.has(sympy.Sum, sympy.Product, Ranked)
+        ):
             return Move(Variance(body.xreplace({leaf: leaf.func(1)}), *given), "identical laws")
         return _shortcut(moment) if is_goal else None
 
@@ -122,16 +148,23 @@ class Expecting:
         if len(names) != 1 or (sample := names.pop()) is None or sample in self.deviations or not nested:
             return []
         shift = symbol("<shift>")
-        if not is_zero(spread_all(body.xreplace({leaf: leaf + shift for leaf in leaves}) - body, derivation.signs), derivation.signs):
+        if not is_zero(
+            spread_all(body.xreplace({leaf: leaf + shift for leaf in leaves}) - body, derivation.signs),
+            derivation.signs,
+        ):
             return []
-        letter = next((new for new, (old, _) in self.deviations.items() if old == sample), None) or self.name_deviations(sample)
+        letter = next(
+            (new for new, (old, _) in self.deviations.items() if old == sample), None
+        ) or self.name_deviations(sample)
         deviated = spread_all(body.xreplace({leaf: item(letter, *leaf.args) for leaf in leaves}), derivation.signs)
         return [Move(moment.func(deviated, *moment.args[1:]), "in deviations, multiplied out")]
 
     def name_deviations(self, sample: str) -> str:
         derivation, index = self.derivation, symbol("i")
         centre, letter = self.of(Mean(self.randomness.first(sample))).value, derivation.fresh("Y", "W", "U")
-        derivation.suppose("A shift leaves the statistic alone, so let $#1 = #2$.", item(letter, index), item(sample, index) - centre)
+        derivation.suppose(
+            "A shift leaves the statistic alone, so let $#1 = #2$.", item(letter, index), item(sample, index) - centre
+        )
         self.deviations[letter] = (sample, centre)
         facts = self.randomness.setting.facts
         facts = facts.with_variable(Variable(letter, None, facts.variables[sample].size))
@@ -143,7 +176,11 @@ class Expecting:
         restored = {item(new, 1): item(old, 1) - centre for new, (old, centre) in self.deviations.items()}
         if mean.xreplace(restored) != mean:
             return [Move(mean.xreplace(restored), "definition"), *self.moves(mean.xreplace(restored))]
-        integral = extremes.as_integral(derivation, mean, self.randomness, self.extremes) if mean.has(Ranked) else as_integral(mean, self.randomness, hold=True)
+        integral = (
+            extremes.as_integral(derivation, mean, self.randomness, self.extremes)
+            if mean.has(Ranked)
+            else as_integral(mean, self.randomness, hold=True)
+        )
         if integral is None:
             raise NoDerivation(f"no rule reduces `{plain(derivation.formula(mean))}` to moments of one variable")
         try:

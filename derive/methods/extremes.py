@@ -30,9 +30,17 @@ def _density(derivation: Derivation, extreme: Expr, name: str, randomness: Rando
     greatest = extreme.args[3] == size
     dummy = fresh_symbol("tsw", randomness.density(name, point), lower, upper, signs=derivation.signs)
     event = r"P(#1 \le #2)" if greatest else "P(#1 > #2)"
-    derivation.say(f"The {'greatest' if greatest else 'least'} observation is {'at most' if greatest else 'above'} $#1$ just when all of them are.", point)
+    derivation.say(
+        f"The {'greatest' if greatest else 'least'} observation is {'at most' if greatest else 'above'} $#1$ just when all of them are.",
+        point,
+    )
     tail = sympy.Integral(randomness.density(name, dummy), (dummy, lower, point) if greatest else (dummy, point, upper))
-    one = derivation.chain(derivation.formula(event, randomness.first(name), point)).equals(tail, "from the density").worked_out().value
+    one = (
+        derivation.chain(derivation.formula(event, randomness.first(name), point))
+        .equals(tail, "from the density")
+        .worked_out()
+        .value
+    )
     derivation.chain(derivation.formula(event, extreme, point)).equals(Held(one) ** size, "independence")
     derivation.say("So its density is")
     sign = 1 if greatest else -1

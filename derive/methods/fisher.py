@@ -38,7 +38,11 @@ class _Information:
         self.expecting = Expecting(derivation)
 
     def slope(self, expression: Expr) -> Expr:
-        return differentiated(expression, self.theta, self.derivation) if self.scale == 1 else expanded(self.scale * expression.diff(self.theta))
+        return (
+            differentiated(expression, self.theta, self.derivation)
+            if self.scale == 1
+            else expanded(self.scale * expression.diff(self.theta))
+        )
 
     def log_density(self, part: Part, order: int, random: bool = False, index: Node | None = None) -> Node:
         logarithm = product(Node("fn", "log"), part.density(random, index))
@@ -46,7 +50,9 @@ class _Information:
 
     def random(self, part: Part, expression: Expr) -> Expr:
         pairs = zip(part.laws, part.variables, strict=True)
-        return expression.xreplace({symbol(law.point): self.expecting.randomness.first(variable.name) for law, variable in pairs})
+        return expression.xreplace(
+            {symbol(law.point): self.expecting.randomness.first(variable.name) for law, variable in pairs}
+        )
 
     def score_of(self, part: Part) -> Chain:
         derivation = self.derivation
@@ -63,7 +69,9 @@ class _Information:
         definition = derivation.formula("E[(#1)^2]", self.log_density(part, 1, True, num(1)))
         bend = self.slope(self.terms) if not score.has(sympy.Abs) else None
         points = [symbol(law.point) for law in part.laws]
-        if bend is not None and sum(size(split(term, *points)[1]) for term in sympy.Add.make_args(bend)) <= 2 * size(score):
+        if bend is not None and sum(size(split(term, *points)[1]) for term in sympy.Add.make_args(bend)) <= 2 * size(
+            score
+        ):
             with suppress(NoDerivation), derivation.attempt(self.expecting.chains):
                 derivation.chain(self.log_density(part, 2)).equals(bend, "differentiate again")
                 derivation.say(f"The information identity holds where, as here, {REGULARITY} twice.", self.theta)
@@ -71,7 +79,11 @@ class _Information:
                 moves = self.expecting.moves(mean)
                 derivation.provide([quantity for move in moves for quantity in move.needs], ", so that this converges")
                 chain = derivation.let(left, definition)
-                chain.equals(derivation.formula("-E[#1]", self.log_density(part, 2, True, num(1))), "the information identity", cited=True)
+                chain.equals(
+                    derivation.formula("-E[#1]", self.log_density(part, 2, True, num(1))),
+                    "the information identity",
+                    cited=True,
+                )
                 return chain.equals(mean, "from above").follow(moves)
         mean = Mean(self.random(part, tidy(score**2, derivation.signs)))
         moves = self.expecting.moves(mean)
@@ -80,7 +92,12 @@ class _Information:
 
     def summed(self, parts: Sequence[Part], random: bool) -> Node:
         scores = [self.log_density(part, 1, random, name(self.index)) for part in parts]
-        return total(*(s if part.size is None else over_sample("sum", s, self.index, part.size) for s, part in zip(scores, parts, strict=True)))
+        return total(
+            *(
+                s if part.size is None else over_sample("sum", s, self.index, part.size)
+                for s, part in zip(scores, parts, strict=True)
+            )
+        )
 
     def count(self, part: Part) -> Expr:
         return sympy.S.One if part.size is None else self.derivation.expression(part.size)
@@ -90,10 +107,23 @@ class _Information:
         if len(parts) == 1 and parts[0].size is None:
             return scores[0]
         derivation.say("The observations are independent, so their scores add.")
-        each = [score.value.xreplace({symbol(part.laws[0].point): item(part.laws[0].point, i)}) for part, score in zip(parts, scores, strict=True)]
-        line = sympy.Add(*(s.value if p.size is None else sympy.Sum(e, (i, 1, self.count(p))) for p, s, e in zip(parts, scores, each, strict=True)))
+        each = [
+            score.value.xreplace({symbol(part.laws[0].point): item(part.laws[0].point, i)})
+            for part, score in zip(parts, scores, strict=True)
+        ]
+        line = sympy.Add(
+            *(
+                s.value if p.size is None else sympy.Sum(e, (i, 1, self.count(p)))
+                for p, s, e in zip(parts, scores, each, strict=True)
+            )
+        )
         chain = derivation.chain(self.summed(parts, random=False)).equals(line, "from above")
-        spread = tidy(spread_all(line, derivation.signs, multiply_out=False).xreplace(sample_means(derivation, parts, self.index)), derivation.signs)
+        spread = tidy(
+            spread_all(line, derivation.signs, multiply_out=False).xreplace(
+                sample_means(derivation, parts, self.index)
+            ),
+            derivation.signs,
+        )
         return chain.equals(spread, "sum term by term") if size(spread) <= size(line) + 8 else chain
 
     def total_information(self, parts: Sequence[Part], scores: Sequence[Expr], terms: Sequence[Expr]) -> Chain:
@@ -102,18 +132,35 @@ class _Information:
         chains = []
         for part, score, self.terms in zip(parts, scores, terms, strict=True):  # noqa: B020
             label = num(1) if len(parts) == 1 else name_tree(part.variables[0].name)
-            chains.append(self.of_one(part, score, call(name(letter) if alone else Node("sub", "", (name(letter), label)), self.variable)))
+            chains.append(
+                self.of_one(
+                    part, score, call(name(letter) if alone else Node("sub", "", (name(letter), label)), self.variable)
+                )
+            )
         if alone:
             return chains[0]
         derivation.say("Each score has mean 0, so its variance is its information, and independent variances add.")
-        chain = derivation.let(call(name(letter), self.variable), derivation.formula("Var(#1)", self.summed(parts, random=True)))
-        chain.equals(total(*(c.first if p.size is None else product(p.size, c.first) for p, c in zip(parts, chains, strict=True))), "independence")
-        return chain.equals(tidy(sympy.Add(*(self.count(p) * c.value for p, c in zip(parts, chains, strict=True))), derivation.signs), "from above")
+        chain = derivation.let(
+            call(name(letter), self.variable), derivation.formula("Var(#1)", self.summed(parts, random=True))
+        )
+        chain.equals(
+            total(
+                *(c.first if p.size is None else product(p.size, c.first) for p, c in zip(parts, chains, strict=True))
+            ),
+            "independence",
+        )
+        return chain.equals(
+            tidy(sympy.Add(*(self.count(p) * c.value for p, c in zip(parts, chains, strict=True))), derivation.signs),
+            "from above",
+        )
 
     def show_irregular(self, part: Part, score: Expr) -> Infinite:
         derivation = self.derivation
         derivation.heading("No Cramér–Rao bound")
-        derivation.say("The support moves with $#1$, so the density cannot be differentiated under the integral or sum.", self.theta)
+        derivation.say(
+            "The support moves with $#1$, so the density cannot be differentiated under the integral or sum.",
+            self.theta,
+        )
         with suppress(NoDerivation, Infinite), derivation.attempt(self.expecting.chains):
             derivation.say("The bound rests on the score's having mean 0. Here")
             start = derivation.formula("E[#1]", self.log_density(part, 1, True, num(1)))
@@ -144,7 +191,11 @@ def fisher(derivation: Derivation, model: Model, parameter: str, by_square: bool
         derivation.conclude("information", information, method)
 
         derivation.heading("The Cramér–Rao bound")
-        derivation.say(f"By the Cramér–Rao inequality, cited here, since {REGULARITY}, no unbiased estimator of $#2$ has variance below", work.theta, target)
+        derivation.say(
+            f"By the Cramér–Rao inequality, cited here, since {REGULARITY}, no unbiased estimator of $#2$ has variance below",
+            work.theta,
+            target,
+        )
         slope = work.slope(derivation.expression(target))
         if slope == 1:
             bound = derivation.chain(derivation.formula(r"\frac{1}{#1}", information.first))
@@ -152,4 +203,6 @@ def fisher(derivation: Derivation, model: Model, parameter: str, by_square: bool
             derivative = group(product(derivative_sign(work.variable), target))
             bound = derivation.chain(derivation.formula(r"\frac{#1^2}{#2}", derivative, information.first))
             bound.equals(derivation.formula(r"\frac{#1}{#2}", Held(slope) ** 2, information.first), "differentiate")
-        derivation.conclude("bound", bound.equals(tidy(slope**2 / information.value, derivation.signs), "from above"), method)
+        derivation.conclude(
+            "bound", bound.equals(tidy(slope**2 / information.value, derivation.signs), "from above"), method
+        )

@@ -15,14 +15,23 @@ from derive.notation.tree import Node, group, name, product
 
 def joint_density(parts: Sequence[Part], index: str) -> Node:
     """Π f(x_i | θ), for each part."""
-    factors = [part.density() if part.size is None else over_sample("prod", part.density(index=name(index)), index, part.size) for part in parts]
-    return product(*(group(f) if part.size is not None and len(parts) > 1 else f for f, part in zip(factors, parts, strict=True)))
+    factors = [
+        part.density() if part.size is None else over_sample("prod", part.density(index=name(index)), index, part.size)
+        for part in parts
+    ]
+    return product(
+        *(group(f) if part.size is not None and len(parts) > 1 else f for f, part in zip(factors, parts, strict=True))
+    )
 
 
 def refuse_latent(derivation: Derivation, parts: Sequence[Part], parameter: str = "") -> None:
-    latent = {parent for part in parts for v in part.variables for parent in derivation.facts.parents(v.name)} - {parameter}
+    latent = {parent for part in parts for v in part.variables for parent in derivation.facts.parents(v.name)} - {
+        parameter
+    }
     if latent:
-        raise NoDerivation(f"the likelihood depends on the random `{min(latent)}`, which would have to be integrated out first")
+        raise NoDerivation(
+            f"the likelihood depends on the random `{min(latent)}`, which would have to be integrated out first"
+        )
 
 
 def sample_means(derivation: Derivation, parts: Sequence[Part], index: str) -> dict[Expr, Expr]:
@@ -49,7 +58,9 @@ def with_trials(derivation: Derivation, parts: Sequence[Part], expression: Expr)
     return expression
 
 
-def support_bounds(derivation: Derivation, parts: Sequence[Part], parameter: Expr, index: str) -> tuple[list[Expr], list[Expr]]:
+def support_bounds(
+    derivation: Derivation, parts: Sequence[Part], parameter: Expr, index: str
+) -> tuple[list[Expr], list[Expr]]:
     """The lower and the upper bounds that the observations set on a parameter of the support."""
     bounds: tuple[list[Expr], list[Expr]] = ([], [])
     for part in parts:
@@ -61,6 +72,8 @@ def support_bounds(derivation: Derivation, parts: Sequence[Part], parameter: Exp
             if line is None or not (direction := derivation.signs.sign(line[1])):
                 raise NoDerivation("the support depends on the parameter in a way that is not linear")
             count = derivation.expression(part.size) if part.size is not None else None
-            extreme = symbol(law.point) if count is None else Ranked(item(law.point, i), i, count, count if is_upper else 1)
+            extreme = (
+                symbol(law.point) if count is None else Ranked(item(law.point, i), i, count, count if is_upper else 1)
+            )
             bounds[(direction > 0) != bool(is_upper)].append((extreme - line[0]) / line[1])
     return bounds

@@ -38,15 +38,26 @@ def _hat(parameter: Expr) -> Expr:
 
 
 class _Maximising:
-    def __init__(self, derivation: Derivation, parts: Sequence[Part], parameters: Sequence[str], index: str, observed: Observed | None) -> None:
+    def __init__(
+        self,
+        derivation: Derivation,
+        parts: Sequence[Part],
+        parameters: Sequence[str],
+        index: str,
+        observed: Observed | None,
+    ) -> None:
         self.derivation, self.parts, self.index, self.observed = derivation, parts, index, observed
         self.parameters = [symbol(parameter) for parameter in parameters]
         self.letter = name(derivation.fresh("L", "M", "K"))
         self.ell = name(derivation.fresh("ell", "l"))
         self.means = sample_means(derivation, parts, index)
         # The parameter space, as quantities that are positive inside it.
-        data = {symbol(law.point) for part in parts for law in part.laws} | {mean for total in self.means.values() for mean in total.free_symbols if "bar" in mean.name}
-        self.space = [gap for gap, _ in derivation.signs.known if gap.has(*self.parameters) and not gap.free_symbols & data]
+        data = {symbol(law.point) for part in parts for law in part.laws} | {
+            mean for total in self.means.values() for mean in total.free_symbols if "bar" in mean.name
+        }
+        self.space = [
+            gap for gap, _ in derivation.signs.known if gap.has(*self.parameters) and not gap.free_symbols & data
+        ]
         self.solved: dict[Expr, Expr] = {}
         self.scores: dict[Expr, Expr] = {}
         self.numeric = self.announced = self.on_edge = False
@@ -66,19 +77,27 @@ class _Maximising:
         derivation, signs = self.derivation, self.derivation.signs
         derivation.heading("The likelihood")
         joint = joint_density(self.parts, self.index)
-        chain = derivation.let(self.at(self.letter), joint, "independence" if len(self.parts) > 1 or self.parts[0].size else "definition")
-        chain.equals(derivation.expression(joint), "the density" if not self.parts[0].laws[0].discrete else "the mass function")
+        chain = derivation.let(
+            self.at(self.letter), joint, "independence" if len(self.parts) > 1 or self.parts[0].size else "definition"
+        )
+        chain.equals(
+            derivation.expression(joint), "the density" if not self.parts[0].laws[0].discrete else "the mass function"
+        )
         if chain.value.has(sympy.Product):
             chain.equals(gathered(spread_all(chain.value, signs, multiply_out=False)), "collect the factors")
         self.logarithm = spread_all(separated(sympy.log(chain.value), signs), signs, multiply_out=False)
-        derivation.let(self.at(self.ell), product(Node("fn", "log"), self.at(self.letter))).equals(self.logarithm, "take logarithms")
+        derivation.let(self.at(self.ell), product(Node("fn", "log"), self.at(self.letter))).equals(
+            self.logarithm, "take logarithms"
+        )
 
     def write_scores(self) -> None:
         derivation = self.derivation
         derivation.heading("The maximum")
         for parameter in self.parameters:
             derivation.focus = (parameter,)
-            chain = derivation.chain(self.slope(parameter)).equals(differentiated(self.logarithm, parameter, derivation), "differentiate")
+            chain = derivation.chain(self.slope(parameter)).equals(
+                differentiated(self.logarithm, parameter, derivation), "differentiate"
+            )
             self.scores[parameter] = chain.value
             lower, upper = support_bounds(derivation, self.parts, parameter, self.index)
             if lower or upper:
@@ -92,10 +111,17 @@ class _Maximising:
             raise NoDerivation("the support depends on the parameter, and the likelihood is not plainly monotone in it")
         chain.then(">" if direction > 0 else "<", num(0), "at every admissible value")
         bound = (sympy.Min if direction > 0 else sympy.Max)(*bounds, evaluate=False) if len(bounds) > 1 else bounds[0]
-        if derivation.signs.is_integer(parameter) and not all(derivation.signs.is_integer(b.replace(lambda e: e.func.__name__ == "Ranked", lambda e: e.args[0])) for b in bounds):
+        if derivation.signs.is_integer(parameter) and not all(
+            derivation.signs.is_integer(b.replace(lambda e: e.func.__name__ == "Ranked", lambda e: e.args[0]))
+            for b in bounds
+        ):
             bound = (sympy.floor if direction > 0 else sympy.ceiling)(bound, evaluate=False)
         trend, extreme = ("rises", "greatest") if direction > 0 else ("falls", "least")
-        derivation.say(f"So the likelihood {trend} with $#1$. It is 0 unless every observation lies in the support, and the {extreme} value that allows this is $#2$.", parameter, bound)
+        derivation.say(
+            f"So the likelihood {trend} with $#1$. It is 0 unless every observation lies in the support, and the {extreme} value that allows this is $#2$.",
+            parameter,
+            bound,
+        )
         self.solved[parameter] = bound
         self.on_edge = True
 
@@ -127,16 +153,38 @@ class _Maximising:
 
     def solve_for(self, parameter: Expr, roots: list[Expr]) -> None:
         derivation, failure = self.derivation, None
-        for root in sorted(roots, key=lambda root: any(derivation.signs.nonnegative(-gap.xreplace({parameter: root})) for gap in self.space)):
+        for root in sorted(
+            roots,
+            key=lambda root: any(derivation.signs.nonnegative(-gap.xreplace({parameter: root})) for gap in self.space),
+        ):
             try:
                 with derivation.attempt():
                     root = with_trials(derivation, self.parts, root)
-                    inside = [tidy(gap.xreplace(self.solved).xreplace({parameter: root}), derivation.signs) for gap in self.space]
-                    self.require([gap for gap in inside if not gap.has(*self.parameters) and size(gap) < 40 and (len(roots) == 1 or not gap.atoms(sympy.Pow) - root.atoms(sympy.Pow) and not any(p.exp == sympy.S.Half for p in gap.atoms(sympy.Pow)))])
+                    inside = [
+                        tidy(gap.xreplace(self.solved).xreplace({parameter: root}), derivation.signs)
+                        for gap in self.space
+                    ]
+                    self.require(
+                        [
+                            gap
+                            for gap in inside
+                            if not gap.has(*self.parameters)
+                            and size(gap) < 40
+                            and (
+                                len(roots) == 1
+                                or not gap.atoms(sympy.Pow) - root.atoms(sympy.Pow)
+                                and not any(p.exp == sympy.S.Half for p in gap.atoms(sympy.Pow))
+                            )
+                        ]
+                    )
                     if len(roots) > 1 or root.has(*self.parameters):
-                        self.require([symbol(law.point) for part in self.parts if part.variables[0].cells for law in part.laws])
+                        self.require(
+                            [symbol(law.point) for part in self.parts if part.variables[0].cells for law in part.laws]
+                        )
                     self.write_solution(parameter, root)
-                self.solved = {p: tidy(value.xreplace({parameter: root}), derivation.signs) for p, value in self.solved.items()} | {parameter: root}
+                self.solved = {
+                    p: tidy(value.xreplace({parameter: root}), derivation.signs) for p, value in self.solved.items()
+                } | {parameter: root}
                 return
             except NoDerivation as error:
                 failure = failure or error
@@ -148,7 +196,9 @@ class _Maximising:
             condition = derivation.positivity(quantity)
             facts = self.observed.assume(derivation.facts) if self.observed else derivation.facts
             if not derivation.signs.positive(quantity) and not satisfiable(facts.assuming(condition), condition):
-                raise NoDerivation(f"the score equation has no root inside the parameter space, which needs {plain(condition)}")
+                raise NoDerivation(
+                    f"the score equation has no root inside the parameter space, which needs {plain(condition)}"
+                )
         derivation.provide(quantities, ", so that the maximum is inside the parameter space")
 
     def write_solution(self, parameter: Expr, root: Expr) -> None:
@@ -157,12 +207,20 @@ class _Maximising:
         solution = derivation.solve(relation(derivation.formula(score), "=", num(0)), parameter, "set the score to 0")
         cleared = equations.cleared(score, parameter, derivation.signs)
         terms = terms_in(cleared, parameter)
-        line = sympy.Add(*(with_trials(derivation, self.parts, tidy(scale, derivation.signs)) * term for term, scale in terms.items()))
+        line = sympy.Add(
+            *(
+                with_trials(derivation, self.parts, tidy(scale, derivation.signs)) * term
+                for term, scale in terms.items()
+            )
+        )
         lead = max(terms, key=lambda term: sympy.count_ops(term) + term.has(parameter))
         line = -line if terms[lead].could_extract_minus_sign() else line
         if size(line) > size(root) + 8 and expanded(line - score) != 0:
             solution.iff(relation(derivation.formula(line), "=", num(0)), "clear the denominators")
-        solution.iff(relation(derivation.formula(parameter), "=", derivation.formula(root)), "solve" if len(terms) < 3 else "the root in the parameter space")
+        solution.iff(
+            relation(derivation.formula(parameter), "=", derivation.formula(root)),
+            "solve" if len(terms) < 3 else "the root in the parameter space",
+        )
 
     def announce(self) -> None:
         if self.observed and not self.announced:
@@ -172,13 +230,19 @@ class _Maximising:
     def solve_numerically(self, pending: list[Expr]) -> None:
         derivation = self.derivation
         if self.observed is None or self.observed.summaries and not self.observed.statistics:
-            raise NoDerivation("no closed form was found for the root of the score; with `--data` it is found numerically")
+            raise NoDerivation(
+                "no closed form was found for the root of the score; with `--data` it is found numerically"
+            )
         if len(pending) > 1:
-            raise NoDerivation("no closed form was found for the roots of the score, and Newton's method is run for one unknown only")
+            raise NoDerivation(
+                "no closed form was found for the roots of the score, and Newton's method is run for one unknown only"
+            )
         [parameter] = pending
         score = self.shown_profile(parameter)
         self.announce()
-        near = checks.search(derivation.facts, self.at(self.ell), [p.name for p in self.parameters])[self.parameters.index(parameter)]
+        near = checks.search(derivation.facts, self.at(self.ell), [p.name for p in self.parameters])[
+            self.parameters.index(parameter)
+        ]
         root = derivation.expression(newton.solve(derivation, score, score.diff(parameter), parameter, near))
         self.solved = {p: value.xreplace({parameter: _hat(parameter)}) for p, value in self.solved.items()}
         self.solved = {parameter: root} | self.solved
@@ -187,14 +251,18 @@ class _Maximising:
     def to_an_end(self) -> None:
         """With these data the score never changes sign, so the likelihood is greatest at an end of the parameter space."""
         derivation, [parameter] = self.derivation, self.parameters
-        ends = [root for gap in self.space for root in equations.roots(gap, parameter, replace(derivation.signs, known=()))]
+        ends = [
+            root for gap in self.space for root in equations.roots(gap, parameter, replace(derivation.signs, known=()))
+        ]
         self.announce()
         assert self.observed
         for end in ends:
             sign = "<" if derivation.signs.positive(parameter - end) else ">"
             with suppress(NoDerivation), derivation.attempt():
                 score = tidy(self.observed.put(self.scores[parameter], derivation), derivation.signs)
-                derivation.chain(self.slope(parameter)).equals(score, "put in the data").then(sign, num(0), "throughout the parameter space")
+                derivation.chain(self.slope(parameter)).equals(score, "put in the data").then(
+                    sign, num(0), "throughout the parameter space"
+                )
                 derivation.say("So the likelihood is greatest at the end $#1$ of the parameter space.", end)
                 self.solved, self.on_edge = {parameter: end}, True
                 self.ell = self.letter
@@ -209,7 +277,9 @@ class _Maximising:
         for parameter, value in self.solved.items():
             if self.numeric and value.is_Rational:
                 derivation.define(_hat(parameter), value)
-                chains[parameter] = derivation.chain(_hat(parameter)).then("approx", derivation.number(value, 12), "Newton's method")
+                chains[parameter] = derivation.chain(_hat(parameter)).then(
+                    "approx", derivation.number(value, 12), "Newton's method"
+                )
             else:
                 chains[parameter] = derivation.let(_hat(parameter), with_trials(derivation, self.parts, value), "")
         return chains
@@ -234,11 +304,18 @@ class _Maximising:
 
     def write_maximum(self) -> None:
         derivation = self.derivation
-        claim = Maximum(self.at(self.ell), tuple(p.name for p in self.parameters), tuple(derivation.formula(_hat(p)) for p in self.parameters))
+        claim = Maximum(
+            self.at(self.ell),
+            tuple(p.name for p in self.parameters),
+            tuple(derivation.formula(_hat(p)) for p in self.parameters),
+        )
         left, right = self.at(self.ell), self.at(self.ell, hats=True)
         verdict = derivation.confirm(claim, relation(left, "<=", right))
         derivation.say("The maximum is global:")
-        derivation.add(Step(left, "<=", right, ("throughout the parameter space",), verdict, claim=claim, facts=derivation.facts), runs_on=False)
+        derivation.add(
+            Step(left, "<=", right, ("throughout the parameter space",), verdict, claim=claim, facts=derivation.facts),
+            runs_on=False,
+        )
 
     def with_data(self, chains: dict[Expr, Chain]) -> dict[Expr, Chain]:
         derivation = self.derivation
@@ -261,7 +338,9 @@ class _Maximising:
         return chains
 
 
-def mle(derivation: Derivation, model: Model, parameters: Sequence[str], squares: Sequence[str], data: Data | None) -> None:
+def mle(
+    derivation: Derivation, model: Model, parameters: Sequence[str], squares: Sequence[str], data: Data | None
+) -> None:
     """`squares` are those parameters whose squares are asked for, as σ² is."""
     derivation.facts = fixing(tested(model), parameters)
     parts = open_with(derivation, model, parameters)
@@ -291,14 +370,26 @@ def mle(derivation: Derivation, model: Model, parameters: Sequence[str], squares
 
 
 def _conclude(derivation: Derivation, work: _Maximising, chains: dict[Expr, Chain], names: dict[str, str]) -> None:
-    found = checks.against_search(derivation.facts, work.at(work.ell), {p.name: chains[p].exact for p in work.parameters}, {p for p in names if names[p] != p})
+    found = checks.against_search(
+        derivation.facts,
+        work.at(work.ell),
+        {p.name: chains[p].exact for p in work.parameters},
+        {p for p in names if names[p] != p},
+    )
     for parameter, check in zip(work.parameters, found, strict=True):
         chain, result = chains[parameter], names[parameter.name]
         left, right = chain.first, chain.exact
         if result != parameter.name:
-            derivation.say("By invariance, the estimate of $#1$ is the square of that of $#2$.", parameter**2, parameter)
+            derivation.say(
+                "By invariance, the estimate of $#1$ is the square of that of $#2$.", parameter**2, parameter
+            )
             square = derivation.chain(_hat(parameter) ** 2)
-            left, right = square.first, square.first if right == left else square.equals(tidy(chain.value**2, derivation.signs), "square").rounded().exact
+            left, right = (
+                square.first,
+                square.first
+                if right == left
+                else square.equals(tidy(chain.value**2, derivation.signs), "square").rounded().exact,
+            )
         if right == left:
             derivation.state(result, left, derivation.number(left, 25), "approx")
             derivation.results[result] = sympy.Float(derivation.results[result], 25)

@@ -22,7 +22,9 @@ def moments(derivation: Derivation, model: Model, of: Node | None) -> None:
     with settling(derivation, "mean", "variance"):
         expecting, quantity = Expecting(derivation), derivation.expression(of)
         derivation.heading("The mean")
-        derivation.conclude("mean", expecting.of(Mean(quantity), derivation.formula("E[#1]", of)).rounded(), expecting.method())
+        derivation.conclude(
+            "mean", expecting.of(Mean(quantity), derivation.formula("E[#1]", of)).rounded(), expecting.method()
+        )
         derivation.heading("The variance")
         variance = expecting.of(Variance(quantity), derivation.formula("Var(#1)", of))
         derivation.conclude("variance", variance.rounded(), expecting.method())

@@ -1,8 +1,6 @@
 """`mse`: the bias, variance and mean squared error of an estimator."""
 
 from derive.algebra.forms import size, tidy
-from derive.errors import InputError
-from derive.meaning import statements
 from derive.meaning.held import Held, Mean, Variance
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
@@ -20,23 +18,34 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
     derivation.say("We estimate $#1$ by", target)
     derivation.display(derivation.define(letter, estimator))
     with settling(derivation, "bias", "variance", "mse"):
-        expecting, statistic, goal = Expecting(derivation), derivation.expression(estimator), derivation.expression(target)
+        expecting, statistic, goal = (
+            Expecting(derivation),
+            derivation.expression(estimator),
+            derivation.expression(target),
+        )
         derivation.heading("The bias")
         mean = expecting.of(Mean(statistic), derivation.formula("E[#1]", letter), "definition of the estimator").value
         bias = derivation.chain(derivation.formula("E[#1] - #2", letter, target))
-        bias.equals(derivation.formula("#1 - #2", mean, target), "from above").equals(tidy(mean - goal, derivation.signs), "simplify")
+        bias.equals(derivation.formula("#1 - #2", mean, target), "from above").equals(
+            tidy(mean - goal, derivation.signs), "simplify"
+        )
         derivation.conclude("bias", bias.rounded(), expecting.method())
         if bias.value == 0:
             derivation.say("So $#1$ is unbiased.", letter)
 
         derivation.heading("The variance")
-        variance = expecting.of(Variance(statistic), derivation.formula("Var(#1)", letter), "definition of the estimator")
+        variance = expecting.of(
+            Variance(statistic), derivation.formula("Var(#1)", letter), "definition of the estimator"
+        )
         derivation.conclude("variance", variance.rounded(), expecting.method())
 
         derivation.heading("The mean squared error")
         error = derivation.chain(derivation.formula("E[(#1 - #2)^2]", letter, target))
         error.equals(derivation.formula("Var(#1) + (E[#1] - #2)^2", letter, target), "variance plus squared bias")
-        error.equals(variance.value if bias.value == 0 else derivation.formula("#1 + #2", variance.value, Held(bias.value) ** 2), "from above")
+        error.equals(
+            variance.value if bias.value == 0 else derivation.formula("#1 + #2", variance.value, Held(bias.value) ** 2),
+            "from above",
+        )
         apart = variance.value + tidy(bias.value**2, derivation.signs)
         error.equals(min(tidy(apart, derivation.signs), apart, key=size), "simplify")
         derivation.conclude("mse", error.rounded(), expecting.method())

@@ -37,10 +37,16 @@ def solve(derivation: Derivation, score: Expr, slope: Expr, unknown: Expr, near:
     theta, head = derivation.formula(unknown), name(derivation.fresh("g", "h", "s"))
     derivation.say("No closed form was found, so we solve it by Newton's method. With")
     derivation.display(derivation.define(call(head, theta), score))
-    rule = substitute(written_body(newton_step), {name("t"): Node("sub", "", (theta, name("k"))), name("g"): head, name("h"): Node("prime", "", (head,))})
+    rule = substitute(
+        written_body(newton_step),
+        {name("t"): Node("sub", "", (theta, name("k"))), name("g"): head, name("h"): Node("prime", "", (head,))},
+    )
     derivation.say("each iterate comes from the one before:")
     derivation.display(relation(Node("sub", "", (theta, total(name("k"), num(1)))), "=", rule))
-    functions = [checks.function_of(derivation.facts, derivation.formula(found), unknown.name, DIGITS + 10) for found in (score, slope)]
+    functions = [
+        checks.function_of(derivation.facts, derivation.formula(found), unknown.name, DIGITS + 10)
+        for found in (score, slope)
+    ]
     with mp.workdps(DIGITS + 20):
         for digits in (1, 2, 3, 6):
             try:
@@ -54,7 +60,10 @@ def solve(derivation: Derivation, score: Expr, slope: Expr, unknown: Expr, near:
         root = iterates[-1]
         shown = iterates[: next(k for k, value in enumerate(iterates) if abs(value - root) <= abs(root) * 1e-13) + 1]
         rows = [(num(k), decimal(value, 12), decimal(functions[0](value), 3)) for k, value in enumerate(shown)]
-        derivation.table([(name("k"),), (Node("sub", "", (theta, name("k"))),), (call(head, Node("sub", "", (theta, name("k")))),)], rows)
+        derivation.table(
+            [(name("k"),), (Node("sub", "", (theta, name("k"))),), (call(head, Node("sub", "", (theta, name("k")))),)],
+            rows,
+        )
         place = Fraction(10) ** (int(mp.floor(mp.log10(abs(root) or 1))) - 8)
         below = int(mp.floor(root * place.denominator / place.numerator - 0.01)) * place
         estimate = decimal(root, DIGITS)

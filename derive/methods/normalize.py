@@ -41,18 +41,32 @@ def normalize(derivation: Derivation, model: Model, constant: str) -> None:
             kernel.equals(sympy.oo, derivation.text(divergence.reason, *divergence.shown))
             raise Infinite(f"the {'sum' if law.discrete else 'integral'} diverges, so no constant makes it 1") from None
         derivation.provide([quantity for move in moves for quantity in move.needs], ", so that this converges")
-        chain = derivation.chain(total_mass(law, part.density())).equals(total_mass(law, law.density), "definition").follow(moves)
+        chain = (
+            derivation.chain(total_mass(law, part.density()))
+            .equals(total_mass(law, law.density), "definition")
+            .follow(moves)
+        )
         for root in equations.roots(chain.value - 1, c, derivation.signs):
             value = derivation.formula(root)
-            if judge(derivation.facts, Relation(substitute(law.density, {unknown: value}), ">=", num(0))).kind != "wrong" and not derivation.signs.positive(-root * derivation.signs.sign(c)):
+            if judge(
+                derivation.facts, Relation(substitute(law.density, {unknown: value}), ">=", num(0))
+            ).kind != "wrong" and not derivation.signs.positive(-root * derivation.signs.sign(c)):
                 break
         else:
-            raise NoDerivation(f"no value of `{constant}` was found that makes the total 1 and the density nowhere negative")
+            raise NoDerivation(
+                f"no value of `{constant}` was found that makes the total 1 and the density nowhere negative"
+            )
         if not is_factor and derivation.signs.positive(root):
             derivation.provide([c])
-        derivation.solve(relation(chain.last, "=", num(1)), c, "the total is 1").iff(relation(unknown, "=", value), "solve")
+        derivation.solve(relation(chain.last, "=", num(1)), c, "the total is 1").iff(
+            relation(unknown, "=", value), "solve"
+        )
         # With the constant a factor, one over the total at 1 is its value; otherwise that ratio is tested at the root.
         trial = num(1) if is_factor else value
-        definition = derivation.formula(r"\frac{#1}{#2}", trial, substitute(total_mass(law, law.density), {unknown: trial}))
+        definition = derivation.formula(
+            r"\frac{#1}{#2}", trial, substitute(total_mass(law, law.density), {unknown: trial})
+        )
         result = derivation.chain(root)
-        derivation.conclude("constant", result, f"{'summation' if law.discrete else 'quadrature'} over the support", definition, unknown)
+        derivation.conclude(
+            "constant", result, f"{'summation' if law.discrete else 'quadrature'} over the support", definition, unknown
+        )

@@ -13,15 +13,15 @@ from derive.algebra.forms import tidy
 from derive.algebra.samples import spread_all
 from derive.errors import InputError, NoDerivation
 from derive.judge.verdicts import satisfiable, shown
+from derive.meaning.data import Data
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, Held, Ranked, item, items_in, rebuilt, symbol
-from derive.meaning.data import Data
 from derive.meaning.names import name_tree, symbol_name
 from derive.meaning.statements import support_statement
 from derive.methods.derivation import Derivation
 from derive.methods.opening import Part, listed
 from derive.notation.terminal import plain
-from derive.notation.tree import DOTS, Node, joined, members, negative, num, relation, substitute
+from derive.notation.tree import DOTS, Node, joined, negative, num, relation, substitute
 
 _MOST_SHOWN = 12
 
@@ -55,10 +55,15 @@ class Observed:
         return scratch.facts
 
     def announce(self, derivation: Derivation) -> None:
-        clauses = [relation(derivation.formula(name), "=", written_number(Fraction(v.p, v.q))) for name, v in self.numbers.items()]
+        clauses = [
+            relation(derivation.formula(name), "=", written_number(Fraction(v.p, v.q)))
+            for name, v in self.numbers.items()
+        ]
         clauses += self.summaries
         if self.sample and not self.summaries:
-            values = [written_number(value) for value in self.values[:_MOST_SHOWN]] + [DOTS] * (len(self.values) > _MOST_SHOWN)
+            values = [written_number(value) for value in self.values[:_MOST_SHOWN]] + [DOTS] * (
+                len(self.values) > _MOST_SHOWN
+            )
             clauses.append(derivation.formula("#1 = (#2)", name_tree(self.sample), joined("list", ",", values)))
         derivation.say(("We observe ", *listed(clauses), "."))
         derivation.facts = self.assume(derivation.facts)
@@ -69,15 +74,21 @@ class Observed:
             return _evaluated(expression, self.sample, Counter(map(sympy.Rational, self.values))).xreplace(self.numbers)
         mean, size = symbol(f"bar({self.sample})"), sympy.Integer(len(self.values))
         total = sympy.Sum(item(self.sample, symbol("i")), (symbol("i"), 1, size))
-        found = _canonical(expression.xreplace(self.numbers).xreplace({mean: total / size}), derivation).xreplace(self.statistics)
+        found = _canonical(expression.xreplace(self.numbers).xreplace({mean: total / size}), derivation).xreplace(
+            self.statistics
+        )
         if items_in(found):
-            raise InputError("the summaries do not settle the answer: it needs " + plain(derivation.formula(expression)))
+            raise InputError(
+                "the summaries do not settle the answer: it needs " + plain(derivation.formula(expression))
+            )
         return found
 
 
 def _canonical(expression: Expr, derivation: Derivation) -> Expr:
     spread = spread_all(expression, derivation.signs)
-    return spread.xreplace({index: symbol("i") for part in spread.atoms(sympy.Sum, sympy.Product) for index in part.variables})
+    return spread.xreplace(
+        {index: symbol("i") for part in spread.atoms(sympy.Sum, sympy.Product) for index in part.variables}
+    )
 
 
 def _evaluated(expression: Expr, sample: str, counts: Counter[Expr]) -> Expr:
@@ -87,14 +98,21 @@ def _evaluated(expression: Expr, sample: str, counts: Counter[Expr]) -> Expr:
         return expression
     if not isinstance(expression, sympy.Sum | sympy.Product | Ranked):
         return rebuilt(expression, [_evaluated(argument, sample, counts) for argument in expression.args])
-    body, index = _evaluated(expression.args[0], sample, counts), expression.args[1] if isinstance(expression, Ranked) else expression.variables[0]
+    body, index = (
+        _evaluated(expression.args[0], sample, counts),
+        expression.args[1] if isinstance(expression, Ranked) else expression.variables[0],
+    )
     values = {value: body.xreplace({item(sample, index): value}) for value in counts}
     if isinstance(expression, Ranked):
         return (sympy.Min if expression.args[3] == 1 else sympy.Max)(*values.values())
     if isinstance(expression, sympy.Product):
         return sympy.Mul(*(values[value] ** count for value, count in counts.items()))
     if isinstance(body, sympy.log) and counts.total() <= _MOST_SHOWN:
-        return sympy.log(sympy.Mul(*(body.args[0].xreplace({item(sample, index): value}) ** count for value, count in counts.items())))
+        return sympy.log(
+            sympy.Mul(
+                *(body.args[0].xreplace({item(sample, index): value}) ** count for value, count in counts.items())
+            )
+        )
     return sympy.Add(*(values[value] * count for value, count in counts.items()))
 
 
@@ -106,25 +124,45 @@ def bind(derivation: Derivation, parts: Sequence[Part], data: Data) -> Observed:
     if data.summaries:
         observed = _summarised(derivation, parts, data.summaries)
     elif samples:
-        observed = Observed(_sized(derivation, samples[0].size or num(0), len(data.values)), samples[0].laws[0].point, data.values)
+        observed = Observed(
+            _sized(derivation, samples[0].size or num(0), len(data.values)), samples[0].laws[0].point, data.values
+        )
     else:
         points = [law.point for part in parts for law in part.laws]
         if len(points) != len(data.values):
             advice = "; declare a sample as `X_1..X_n ~ ...`" * (len(points) == 1)
-            raise InputError(f"the model has {len(points)} observation(s), but the data have {len(data.values)}{advice}")
-        observed = Observed({symbol(point): sympy.Rational(value) for point, value in zip(points, data.values, strict=True)})
+            raise InputError(
+                f"the model has {len(points)} observation(s), but the data have {len(data.values)}{advice}"
+            )
+        observed = Observed(
+            {symbol(point): sympy.Rational(value) for point, value in zip(points, data.values, strict=True)}
+        )
         for part in parts:
             if (cells := part.variables[0].cells) and cells.trials:
-                observed.numbers |= _sized(derivation, cells.trials, sum(observed.numbers[symbol(law.point)] for law in part.laws))
+                observed.numbers |= _sized(
+                    derivation, cells.trials, sum(observed.numbers[symbol(law.point)] for law in part.laws)
+                )
     for law in (law for part in parts for law in part.laws):
         single = [Fraction(v.p, v.q) for name, v in observed.numbers.items() if name.name == law.point]
         values = observed.values if law.point == observed.sample else single
         fractional = [value for value in values if law.discrete and value.denominator > 1 and not observed.summaries]
         for value in (*fractional[:1], *([min(values), max(values)] if values else [])):
-            condition = Node("rel", "", (law.lower, Node("op", "<=" if law.closed[0] else "<"), written_number(value), Node("op", "<=" if law.closed[1] else "<"), law.upper))
+            condition = Node(
+                "rel",
+                "",
+                (
+                    law.lower,
+                    Node("op", "<=" if law.closed[0] else "<"),
+                    written_number(value),
+                    Node("op", "<=" if law.closed[1] else "<"),
+                    law.upper,
+                ),
+            )
             if fractional or not satisfiable(derivation.facts.assuming(condition), condition):
                 support = plain(support_statement(law, name_tree(law.point)))
-                raise InputError(f"the value {shown(value) if value.denominator == 1 else float(value)} is outside the support, {support}")
+                raise InputError(
+                    f"the value {shown(value) if value.denominator == 1 else float(value)} is outside the support, {support}"
+                )
     return observed
 
 
@@ -155,7 +193,13 @@ def _summarised(derivation: Derivation, parts: Sequence[Part], summaries: Sequen
     gaps = [gap.xreplace(observed.numbers) for _, gap in statistics]
     sample = parts[0].laws[0].point
     solved = eliminations([_canonical(gap, derivation) for gap in sorted(gaps, key=sympy.count_ops)])
-    return replace(observed, sample=sample, values=_sample_with(gaps, sample, int(size)), summaries=tuple(s for s, _ in statistics), statistics=solved)
+    return replace(
+        observed,
+        sample=sample,
+        values=_sample_with(gaps, sample, int(size)),
+        summaries=tuple(s for s, _ in statistics),
+        statistics=solved,
+    )
 
 
 def _sample_with(gaps: list[Expr], sample: str, size: int) -> tuple[Fraction, ...]:
@@ -166,7 +210,11 @@ def _sample_with(gaps: list[Expr], sample: str, size: int) -> tuple[Fraction, ..
     equations = [_evaluated(gap.xreplace(ends), sample, counts) for gap in gaps]
     for start in (0.5, 2, 0.05, 30, 1000, -1):
         try:
-            found = list(sympy.nsolve(equations, unknowns, [start * (1 + k / 3) for k in range(len(gaps))], prec=120, maxsteps=200))
+            found = list(
+                sympy.nsolve(
+                    equations, unknowns, [start * (1 + k / 3) for k in range(len(gaps))], prec=120, maxsteps=200
+                )
+            )
         except (ValueError, ZeroDivisionError):
             continue
         if all(value.is_real for value in found):
@@ -177,9 +225,16 @@ def _sample_with(gaps: list[Expr], sample: str, size: int) -> tuple[Fraction, ..
 
 def numeric_line(observed: Observed, expression: Expr, derivation: Derivation) -> tuple[Expr, Expr]:
     """A formula with the data put in, first with each statistic's value in its place, and then simplified."""
-    parts = expression.atoms(sympy.Sum, sympy.Product, Ranked) | expression.free_symbols & {symbol(f"bar({observed.sample})"), *observed.numbers}
+    parts = expression.atoms(sympy.Sum, sympy.Product, Ranked) | expression.free_symbols & {
+        symbol(f"bar({observed.sample})"),
+        *observed.numbers,
+    }
     value = observed.put(expression, derivation)
     if value.has(sympy.zoo, sympy.nan):
         raise NoDerivation("the formula has no value for these data")
-    held = expression.xreplace({part: Held(observed.put(part, derivation)) for part in parts}) if not observed.summaries else value
+    held = (
+        expression.xreplace({part: Held(observed.put(part, derivation)) for part in parts})
+        if not observed.summaries
+        else value
+    )
     return held, tidy(value, derivation.signs) if sympy.count_ops(value) < 200 else value

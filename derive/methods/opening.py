@@ -39,7 +39,10 @@ class Part:
 
     def points(self, random: bool = False, index: Node | None = None) -> list[Node]:
         names = [v.name for v in self.variables] if random else [law.point for law in self.laws]
-        return [name_tree(n) if index is None or self.size is None else Node("sub", "", (name_tree(n), index)) for n in names]
+        return [
+            name_tree(n) if index is None or self.size is None else Node("sub", "", (name_tree(n), index))
+            for n in names
+        ]
 
     def density(self, random: bool = False, index: Node | None = None) -> Node:
         """f(x | θ), f(x_i | θ) or f(X_i | θ)."""
@@ -81,7 +84,9 @@ def tested(model: Model, unnormalised: bool = False) -> Facts:
         raise InputError("the model has no random variable; declare one as in `X ~ Poisson(lambda)`")
     for count, condition in enumerate(facts.conditions, 1):
         if not satisfiable(replace(facts, conditions=facts.conditions[:count]), condition):
-            raise InputError(f"the model needs {plain(condition)}, which cannot hold{' with its other conditions' * bool(set(symbols_in(condition)))}")
+            raise InputError(
+                f"the model needs {plain(condition)}, which cannot hold{' with its other conditions' * bool(set(symbols_in(condition)))}"
+            )
     for demand in model.demands:
         for left, sign, right in zip(demand.operands, demand.signs, demand.operands[1:], strict=False):
             verdict = judge(facts, Relation(left, f"{sign}=", right), as_usual=True) if sign in "<>" else None
@@ -101,7 +106,9 @@ def _with_parameter_space(facts: Facts, variable: Variable, law: Law) -> Facts:
     stated = {found for condition in facts.conditions for found in symbols_in(condition)}
     loose = [name_tree(found) for found in sorted(law.mentions & facts.symbols - stated - facts.variables.keys())]
     for bounds in ((op("<"), num(1)), ())[::-1]:
-        guesses = [Node("rel", "", (num(0), op("<"), p, *bounds)) if bounds else relation(p, ">", num(0)) for p in loose]
+        guesses = [
+            Node("rel", "", (num(0), op("<"), p, *bounds)) if bounds else relation(p, ">", num(0)) for p in loose
+        ]
         if guesses and not _fault(facts.assuming(*guesses), variable):
             for guess in list(guesses):
                 if len(guesses) > 1 and not _fault(facts.assuming(*(g for g in guesses if g != guess)), variable):
@@ -116,7 +123,9 @@ def fixing(facts: Facts, parameters: Sequence[str]) -> Facts:
     for parameter in parameters:
         if (variable := facts.variables.get(parameter)) and variable.law:
             facts = replace(facts, variables={key: v for key, v in facts.variables.items() if key != parameter})
-            facts = statements.learn(facts, support_statement(replace(variable.law, closed=(False, False)), name_tree(parameter)))
+            facts = statements.learn(
+                facts, support_statement(replace(variable.law, closed=(False, False)), name_tree(parameter))
+            )
     return facts
 
 
@@ -124,7 +133,9 @@ def listed(items: Sequence[Node | Text]) -> Text:
     """a, b and c"""
     words: list[str | Node] = []
     for position, found in enumerate(items):
-        words += [" and " if position == len(items) - 1 else ", "] * bool(position) + list(found if isinstance(found, tuple) else [found])
+        words += [" and " if position == len(items) - 1 else ", "] * bool(position) + list(
+            found if isinstance(found, tuple) else [found]
+        )
     return tuple(words)
 
 
@@ -147,11 +158,29 @@ def open_with(derivation: Derivation, model: Model, parameters: Sequence[str] = 
     groups = {v.cells or v.name: [variables[n] for n in v.cells.names] if v.cells else [v] for v in variables.values()}
     parts, letter = [], derivation.fresh("f", "g", "h")
     observed = [members for members in groups.values() if members[0].name != prior]
-    for members in sorted(groups.values(), key=lambda members: (members[0].name != prior, len(derivation.facts.parents(members[0].name)))):
+    for members in sorted(
+        groups.values(), key=lambda members: (members[0].name != prior, len(derivation.facts.parents(members[0].name)))
+    ):
         first = members[0]
-        mentioned = [p for p in parameters if p != first.name and any(p in statements.depends_on(derivation.facts, tree) for v in members if v.law for tree in (v.law.density, v.law.lower, v.law.upper))]
+        mentioned = [
+            p
+            for p in parameters
+            if p != first.name
+            and any(
+                p in statements.depends_on(derivation.facts, tree)
+                for v in members
+                if v.law
+                for tree in (v.law.density, v.law.lower, v.law.upper)
+            )
+        ]
         given = tuple(map(name_tree, dict.fromkeys((*mentioned, *sorted(derivation.facts.parents(first.name))))))
-        head = name("pi") if first.name == prior else name(letter) if len(observed) == 1 else Node("sub", "", (name(letter), name_tree(first.name)))
+        head = (
+            name("pi")
+            if first.name == prior
+            else name(letter)
+            if len(observed) == 1
+            else Node("sub", "", (name(letter), name_tree(first.name)))
+        )
         parts.append(Part(tuple(members), head, given))
     stated = derivation.facts.conditions
     for part in parts:
@@ -166,18 +195,24 @@ def _introduce(derivation: Derivation, part: Part, first: bool, prior: bool) -> 
     start = "Let the prior be" if prior and law.family else "Let" if first else "and let"
     sample = " be iid" * (part.size is not None)
     if law.family:
-        derivation.say(f"{start} $#1${sample}, with {kind}", _distributed(subjects, cells.label if cells else law.label))
+        derivation.say(
+            f"{start} $#1${sample}, with {kind}", _distributed(subjects, cells.label if cells else law.label)
+        )
     else:
         derivation.say(f"{start} $#1${sample + ' with' if sample else ' have'} {'prior ' * prior}{kind}", subjects)
     if cells:
         where = [relation(total(*part.points()), "=", cells.trials or num(1))]
         derivation.display(derivation.define(part.density(), _joint_density(cells, part.points())), *where)
-        derivation.facts = derivation.facts.assuming(*(relation(p, ">=" if law.discrete else ">", num(0)) for p in part.points()), *where)
+        derivation.facts = derivation.facts.assuming(
+            *(relation(p, ">=" if law.discrete else ">", num(0)) for p in part.points()), *where
+        )
         derivation.facts = derivation.facts.with_integers(*(law.point for law in part.laws if law.discrete))
     else:
         derivation.focus = (derivation.expression(name_tree(law.point)), *derivation.focus)
         meaning = derivation.expression(law.density)
-        meaning = meaning.replace(sympy.Abs, lambda inner: inner if derivation.signs.positive(inner) else sympy.Abs(inner))
+        meaning = meaning.replace(
+            sympy.Abs, lambda inner: inner if derivation.signs.positive(inner) else sympy.Abs(inner)
+        )
         density = derivation.formula(meaning) if law.family else law.density
         derivation.focus = derivation.focus[1:]
         derivation.display(derivation.define(part.density(), density), support_statement(law, name_tree(law.point)))
@@ -189,7 +224,9 @@ def _introduce(derivation: Derivation, part: Part, first: bool, prior: bool) -> 
 
 def _joint_density(cells: Cells, points: list[Node]) -> Node:
     if cells.trials is None:
-        constant = fraction(applied("Gamma", total(*cells.weights)), product(*(applied("Gamma", w) for w in cells.weights)))
+        constant = fraction(
+            applied("Gamma", total(*cells.weights)), product(*(applied("Gamma", w) for w in cells.weights))
+        )
         exponents = [total(weight, Node("neg", "", (num(1),))) for weight in cells.weights]
         return product(constant, *map(power, points, exponents))
     ways = fraction(applied("factorial", cells.trials), product(*(applied("factorial", point) for point in points)))
@@ -199,9 +236,15 @@ def _joint_density(cells: Cells, points: list[Node]) -> Node:
 def _state_conditions(derivation: Derivation, model: Model, conditions: Sequence[Node], several: bool) -> None:
     signs, shown = derivation.signs, []
     for condition in conditions:
-        is_identity = condition.signs == ("=",) and derivation.expression(condition.args[0]) == derivation.expression(condition.args[2])
+        is_identity = condition.signs == ("=",) and derivation.expression(condition.args[0]) == derivation.expression(
+            condition.args[2]
+        )
         if set(symbols_in(condition)) - {"pi", "infty"} and not is_identity:
-            gap = derivation.expression(condition.args[0]) if condition.signs == (">",) and condition.args[2] == num(0) else None
+            gap = (
+                derivation.expression(condition.args[0])
+                if condition.signs == (">",) and condition.args[2] == num(0)
+                else None
+            )
             shown.append(derivation.positivity(gap, replace(signs, known=())) if gap is not None else condition)
     whole = [name_tree(found) for found in sorted(model.facts.integers)]
     clauses: list[Node | Text] = [*dict.fromkeys(shown)]

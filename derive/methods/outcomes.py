@@ -20,6 +20,8 @@ def settling(derivation: Derivation, *names: str) -> Iterator[None]:
     except Infinite as infinite:
         outcome = NoAnswer(str(infinite))
     except (NoDerivation, Diverges) as error:
-        outcome = Unsolved(str(error) if isinstance(error, NoDerivation) else "an integral or a sum on the way diverges")
+        outcome = Unsolved(
+            str(error) if isinstance(error, NoDerivation) else "an integral or a sum on the way diverges"
+        )
     for name in names:
         derivation.results.setdefault(name, outcome)

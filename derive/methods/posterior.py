@@ -13,8 +13,8 @@ from derive.algebra.substitutions import split_integrand
 from derive.errors import InputError
 from derive.judge.claims import Relation
 from derive.meaning import families, statements
-from derive.meaning.facts import Facts, Law, Variable
 from derive.meaning.data import Data
+from derive.meaning.facts import Facts, Law, Variable
 from derive.meaning.held import Expr, Mean, Variance, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
@@ -31,11 +31,15 @@ from derive.notation.tree import Node, joined, name, product, relation, substitu
 
 
 class _Updating:
-    def __init__(self, derivation: Derivation, prior: Part, parts: Sequence[Part], index: str, observed: Observed | None) -> None:
+    def __init__(
+        self, derivation: Derivation, prior: Part, parts: Sequence[Part], index: str, observed: Observed | None
+    ) -> None:
         self.derivation, self.prior, self.parts, self.index, self.observed = derivation, prior, parts, index, observed
         self.theta = symbol(prior.variables[0].name)
         self.points = [point for part in parts for point in part.points()]
-        self.posterior = call(name("pi"), joined("list", "|", [name_tree(self.theta.name), joined("list", ",", self.points)]))
+        self.posterior = call(
+            name("pi"), joined("list", "|", [name_tree(self.theta.name), joined("list", ",", self.points)])
+        )
         # Letters for the posterior's parameters, and what they stand for.
         self.letters: dict[Expr, Expr] = {}
         self.law = self.narrowed(prior.laws[0])
@@ -46,15 +50,29 @@ class _Updating:
     def narrowed(self, law: Law) -> Law:
         """The prior's support, less the values under which the data are impossible."""
         derivation, ends = self.derivation, []
-        for written, bounds, extreme in zip((law.lower, law.upper), support_bounds(derivation, self.parts, self.theta, self.index), (sympy.Max, sympy.Min), strict=True):
+        for written, bounds, extreme in zip(
+            (law.lower, law.upper),
+            support_bounds(derivation, self.parts, self.theta, self.index),
+            (sympy.Max, sympy.Min),
+            strict=True,
+        ):
             end, sign = derivation.expression(written), 1 if extreme is sympy.Max else -1
             for bound in map(self.put, bounds):
                 beyond = end.is_infinite or derivation.signs.nonnegative(sign * (bound - end))
-                end = bound if beyond else end if derivation.signs.nonnegative(sign * (end - bound)) else extreme(end, bound, evaluate=False)
+                end = (
+                    bound
+                    if beyond
+                    else end
+                    if derivation.signs.nonnegative(sign * (end - bound))
+                    else extreme(end, bound, evaluate=False)
+                )
             ends.append(derivation.formula(end) if bounds else written)
         narrowed = replace(law, lower=ends[0], upper=ends[1], family="")
         if (narrowed.lower, narrowed.upper) != (law.lower, law.upper):
-            derivation.suppose("The data are possible, and the prior positive, only for $#1$.", statements.support_statement(narrowed, name_tree(law.point)))
+            derivation.suppose(
+                "The data are possible, and the prior positive, only for $#1$.",
+                statements.support_statement(narrowed, name_tree(law.point)),
+            )
         return narrowed
 
     def to_kernel(self) -> Chain:
@@ -92,18 +110,37 @@ class _Updating:
     def complete_the_square(self, chain: Chain, coefficients: list[Expr]) -> tuple[str, tuple[Expr, ...]]:
         derivation, theta = self.derivation, self.theta
         precision, pull = expanded(-2 * coefficients[2]), expanded(coefficients[1])
-        collected = derivation.formula(r"\exp\left\{-\frac{1}{2}\left[#1 #3^2 - 2 #2 #3\right]\right\}", precision, pull, theta)
-        chain.proportional(collected if not (precision.is_number and pull.is_number) else sympy.exp(pull * theta - precision * theta**2 / 2), derivation.text("collect powers of $#1$", theta))
+        collected = derivation.formula(
+            r"\exp\left\{-\frac{1}{2}\left[#1 #3^2 - 2 #2 #3\right]\right\}", precision, pull, theta
+        )
+        chain.proportional(
+            collected
+            if not (precision.is_number and pull.is_number)
+            else sympy.exp(pull * theta - precision * theta**2 / 2),
+            derivation.text("collect powers of $#1$", theta),
+        )
         derivation.say("Write")
         v, variance = self.name_parameter(("v", "w"), 1 / precision)
-        derivation.let(v, derivation.formula("#1^{-1}", precision) if precision.is_Add else variance, "one over the precision").equals(variance, "simplify")
+        derivation.let(
+            v, derivation.formula("#1^{-1}", precision) if precision.is_Add else variance, "one over the precision"
+        ).equals(variance, "simplify")
         m, mean = self.name_parameter(("m", "c"), pull / precision, positive=False)
-        derivation.let(m, derivation.formula("#1 #2", *((v, pull) if pull.is_Add else (pull, v))), "").equals(mean, "simplify")
+        derivation.let(m, derivation.formula("#1 #2", *((v, pull) if pull.is_Add else (pull, v))), "").equals(
+            mean, "simplify"
+        )
         derivation.say("Then")
         chain = derivation.chain(self.posterior, in_variable=theta)
-        chain.proportional(derivation.formula(r"\exp\left\{-\frac{#1^2 - 2 #2 #1}{2 #3}\right\}", theta, m, v), "from above")
-        chain.equals(derivation.formula(r"\exp\left\{-\frac{(#1 - #2)^2 - #2^2}{2 #3}\right\}", theta, m, v), "complete the square")
-        chain.proportional(derivation.formula(r"\exp\left\{-\frac{(#1 - #2)^2}{2 #3}\right\}", theta, m, v), derivation.text("the kernel of $N(#1, #2)$", m, v))
+        chain.proportional(
+            derivation.formula(r"\exp\left\{-\frac{#1^2 - 2 #2 #1}{2 #3}\right\}", theta, m, v), "from above"
+        )
+        chain.equals(
+            derivation.formula(r"\exp\left\{-\frac{(#1 - #2)^2 - #2^2}{2 #3}\right\}", theta, m, v),
+            "complete the square",
+        )
+        chain.proportional(
+            derivation.formula(r"\exp\left\{-\frac{(#1 - #2)^2}{2 #3}\right\}", theta, m, v),
+            derivation.text("the kernel of $N(#1, #2)$", m, v),
+        )
         return "Normal", (m, v)
 
     def recognised(self, chain: Chain) -> tuple[str, tuple[Expr, ...]] | None:
@@ -115,24 +152,38 @@ class _Updating:
         if self.law.discrete:
             return None
         square = polynomial(shape.exponent.xreplace(means), theta)
-        if all(end.is_infinite for end in ends) and square and len(square) == 3 and not (shape.power or shape.logs or shape.others):
+        if (
+            all(end.is_infinite for end in ends)
+            and square
+            and len(square) == 3
+            and not (shape.power or shape.logs or shape.others)
+        ):
             return self.complete_the_square(chain, square)
         found = kernels.recognise(chain.value, theta, *ends)
         if found is None:
             return None
-        named = [self.name_parameter((f"{letter}_1",), value) for letter, value in zip("ma" if found[0] == "Pareto" else "ab", found[1], strict=True)]
-        derivation.suppose(f"That is the kernel of the {found[0]} density with $#1 = #2$ and $#3 = #4$.", *named[0], *named[1])
+        named = [
+            self.name_parameter((f"{letter}_1",), value)
+            for letter, value in zip("ma" if found[0] == "Pareto" else "ab", found[1], strict=True)
+        ]
+        derivation.suppose(
+            f"That is the kernel of the {found[0]} density with $#1 = #2$ and $#3 = #4$.", *named[0], *named[1]
+        )
         return found[0], (named[0][0], named[1][0])
 
     def instance(self, family: str, arguments: Sequence[Expr]) -> Law:
-        return families.instantiate(families.require(name(family)), tuple(map(self.derivation.formula, arguments)), self.theta.name).law
+        return families.instantiate(
+            families.require(name(family)), tuple(map(self.derivation.formula, arguments)), self.theta.name
+        ).law
 
     def named_density(self, family: str, letters: tuple[Expr, ...]) -> tuple[Chain, Law]:
         derivation, law = self.derivation, self.instance(family, letters)
         label = self.instance(family, [self.letters[letter] for letter in letters]).label
         derivation.say("A density integrates to 1, so the posterior is $#1$:", label)
         chain = derivation.chain(self.posterior).equals(self.letter_free(law.density), "normalise")
-        derivation.results["family"] = sympy.Function(family)(*(derivation.quote(self.letters[letter]) for letter in letters))
+        derivation.results["family"] = sympy.Function(family)(
+            *(derivation.quote(self.letters[letter]) for letter in letters)
+        )
         derivation.statements["family"] = Statement(self.posterior.args[1].args[0], label, sign="~")
         return chain, law
 
@@ -155,12 +206,18 @@ class _Updating:
         chain = expecting.of(kind(self.theta, *given))
         if chain.value.has(*self.letters):
             full = chain.value.xreplace(self.letters)
-            final = derivation.chain(chain.first).equals(chain.last, "from above") if derivation.steps[-1].right != chain.last else chain
+            final = (
+                derivation.chain(chain.first).equals(chain.last, "from above")
+                if derivation.steps[-1].right != chain.last
+                else chain
+            )
             value = chain.value
             final.equals(min(full, tidy(full, derivation.signs), key=size), "put in the parameters")
             expecting.chains[kind(self.theta, *given)] = Chain(derivation, chain.first, value=value)
             chain = final
-        derivation.conclude(result, chain.rounded(), f"{'summation' if self.law.discrete else 'quadrature'} of prior times likelihood")
+        derivation.conclude(
+            result, chain.rounded(), f"{'summation' if self.law.discrete else 'quadrature'} of prior times likelihood"
+        )
 
 
 def _in_own_letter(facts: Facts, parameter: str) -> Facts:
@@ -189,10 +246,22 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
         chain = work.to_kernel()
         family = work.recognised(chain)
         chain, law = work.named_density(*family) if family else work.normalised(chain.value)
-        explicit = _folded(derivation, substitute(chain.last, {derivation.formula(k): derivation.formula(v) for k, v in work.letters.items()}))
+        explicit = _folded(
+            derivation,
+            substitute(chain.last, {derivation.formula(k): derivation.formula(v) for k, v in work.letters.items()}),
+        )
         derivation.confirm(Relation(chain.last, "=", explicit), relation(chain.last, "=", explicit))
-        derivation.conclude("density", derivation.chain(explicit), f"prior times likelihood over its {'sum' if law.discrete else 'quadrature'}", work.posterior, work.posterior)
-        expecting = Expecting(derivation, Randomness(setting_of(Facts(variables={parameter: Variable(parameter, law)}, exact_decimals=True))))
+        derivation.conclude(
+            "density",
+            derivation.chain(explicit),
+            f"prior times likelihood over its {'sum' if law.discrete else 'quadrature'}",
+            work.posterior,
+            work.posterior,
+        )
+        expecting = Expecting(
+            derivation,
+            Randomness(setting_of(Facts(variables={parameter: Variable(parameter, law)}, exact_decimals=True))),
+        )
         derivation.heading("The posterior mean")
         work.moment("mean", expecting, Mean)
         derivation.heading("The posterior variance")
@@ -201,6 +270,10 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
 
 def _folded(derivation: Derivation, tree: Node) -> Node:
     """With the arithmetic done in each sum, so that θ^(41-1) reads θ^40 while Γ(41) stays as it is."""
-    if tree.kind == "add" and not derivation.expression(tree).has(*derivation.focus) and not any(part.kind in ("accent", "big") for part in tree.walk()):
+    if (
+        tree.kind == "add"
+        and not derivation.expression(tree).has(*derivation.focus)
+        and not any(part.kind in ("accent", "big") for part in tree.walk())
+    ):
         return derivation.formula(derivation.expression(tree))
     return tree.map(lambda part: _folded(derivation, part))

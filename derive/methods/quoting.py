@@ -30,7 +30,11 @@ class _Quoter(Symbolic):
         return found
 
     def statistic(self, kind: str, body: Expr) -> Expr:
-        whole = {found: sympy.Symbol(self.samples[name]) for found in items_in(body) if (name := str(item_name(found))) in self.samples}
+        whole = {
+            found: sympy.Symbol(self.samples[name])
+            for found in items_in(body)
+            if (name := str(item_name(found))) in self.samples
+        }
         return sympy.Function(kind)(body.xreplace(whole))
 
     def bound(self, operation: Expr) -> Expr:
@@ -46,5 +50,7 @@ class _Quoter(Symbolic):
 def quoted(facts: Facts, line: Node, symbols: Mapping[str, Expr]) -> Expr:
     """`symbols` are the user's own SymPy symbols; any other becomes a plain one."""
     found = _Quoter(facts)(read(facts, line))
-    found = found.xreplace({part: sympy.Symbol(f"{item_name(part)}_{part.args[0]}") for part in items_in(found) if part.args[0].is_Integer})
+    found = found.xreplace(
+        {part: sympy.Symbol(f"{item_name(part)}_{part.args[0]}") for part in items_in(found) if part.args[0].is_Integer}
+    )
     return found.xreplace({part: symbols.get(part.name, sympy.Symbol(part.name)) for part in found.atoms(sympy.Symbol)})

@@ -6,7 +6,9 @@ from derive.notation import vocabulary as words
 from derive.notation.tree import EMPTY, Node, is_loose
 
 _DELIMITERS = {"{": "\\{", "}": "\\}", "⌊": "\\lfloor ", "⌋": "\\rfloor ", "⌈": "\\lceil ", "⌉": "\\rceil "}
-_NAMES = {words.UPRIGHT_D: "\\mathrm{d}"} | {sign: f"\\mathbf{{{letter}}}" for letter, sign in words.NUMBER_SETS.items()}
+_NAMES = {words.UPRIGHT_D: "\\mathrm{d}"} | {
+    sign: f"\\mathbf{{{letter}}}" for letter, sign in words.NUMBER_SETS.items()
+}
 _TALL = ("frac", "big", "int", "binom", "cases")
 _ESCAPES = {"\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "<": "$<$", ">": "$>$",
             "|": "$|$", "–": "--", "—": "---", "’": "'"}  # fmt: skip
@@ -15,7 +17,9 @@ _ESCAPES = {"\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textas
 def escape(text: str) -> str:
     """Words, such that LaTeX prints them and obeys none."""
     special = _ESCAPES | {letter: f"$\\{word}$" for word, letter in words.GREEK.items()}
-    return "".join(special.get(character, f"\\{character}" if character in "&%$#_{}" else character) for character in text)
+    return "".join(
+        special.get(character, f"\\{character}" if character in "&%$#_{}" else character) for character in text
+    )
 
 
 def latex(node: Node, small: bool = False) -> str:
@@ -28,7 +32,9 @@ def latex(node: Node, small: bool = False) -> str:
             return _name(node.text)
         case "fn":
             word = {"atan": "arctan", "asin": "arcsin", "acos": "arccos"}.get(node.text, node.text)
-            return f"\\{word}" if word in words.LATEX_FUNCTIONS or word.startswith("arc") else f"\\operatorname{{{word}}}"
+            return (
+                f"\\{word}" if word in words.LATEX_FUNCTIONS or word.startswith("arc") else f"\\operatorname{{{word}}}"
+            )
         case "op":
             return words.SIGNS[node.text][0]
         case "add":

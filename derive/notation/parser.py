@@ -83,7 +83,9 @@ class _Parser:
     def listing(self) -> Node:
         """a, b; c | d"""
         return self.interleaved(
-            "list", self.alternatives, lambda: self.at(",", ";", "|", ":") or (self.next.kind == "bar" and not self.in_bars)
+            "list",
+            self.alternatives,
+            lambda: self.at(",", ";", "|", ":") or (self.next.kind == "bar" and not self.in_bars),
         )
 
     def alternatives(self) -> Node:
@@ -236,7 +238,9 @@ class _Parser:
         slash = next((k for k in range(1, 6) if self.peek(k)[:2] == ("op", "/")), 0)
         if not slash or self.peek(slash + 1)[:2] != first[:2] or self.peek(slash + 2).kind not in ("name", "accent"):
             return None
-        top = parse_tokens(self.tokens[start : start + slash], self.dialect) if self.peek(1).text in ("/", "^") else None
+        top = (
+            parse_tokens(self.tokens[start : start + slash], self.dialect) if self.peek(1).text in ("/", "^") else None
+        )
         if top is None:
             return None
         self.position += slash + 1
@@ -322,7 +326,9 @@ class _Parser:
     def integral(self) -> Node:
         start = self.take().start
         limits = self.limits()
-        integrand = Node("num", "1") if self.at_differential() else self.within(self.sum, self.in_bars, in_integral=True)
+        integrand = (
+            Node("num", "1") if self.at_differential() else self.within(self.sum, self.in_bars, in_integral=True)
+        )
         variable = EMPTY
         if self.at_differential():
             self.take()

@@ -49,7 +49,9 @@ _SILENT = frozenset(
     \qedhere \checkmark \square \blacksquare \rm \it \thinspace \enspace \hfill \allowbreak \displaybreak \mathop
     \mathrel \mathbin \smash \strut \small \ensuremath \mathclap \cancel""".split()
 )
-_DROPPED_WITH_ARGUMENT = frozenset(r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor".split())
+_DROPPED_WITH_ARGUMENT = frozenset(
+    r"\label \tag \hspace \vspace \phantom \hphantom \vphantom \color \textcolor".split()
+)
 _UPRIGHT = frozenset(r"\mathrm \operatorname \mathbb \mathcal \mathsf \mathit \mathscr \mathbbm \mathds \Bbb".split())
 _TEXT = frozenset(r"\text \textrm \textit \textbf \mbox \textnormal \textsf \intertext \shortintertext \hbox".split())
 _RAISED = {raised: plain for plain, raised in words.SUPERSCRIPTS.items()}
@@ -67,7 +69,9 @@ _BARE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+
 _DECIMAL_COMMA = re.compile(r"[0-9]+\{,\}[0-9]+")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}(?![0-9.])")
 _KNOWN = words.FUNCTIONS | words.WORDS | words.BIG_OPERATORS
-_PLAIN_PART = re.compile("|".join(sorted({*words.GREEK, *words.FUNCTIONS, "ln", "Var", "Cov"}, key=len, reverse=True)) + "|.")
+_PLAIN_PART = re.compile(
+    "|".join(sorted({*words.GREEK, *words.FUNCTIONS, "ln", "Var", "Cov"}, key=len, reverse=True)) + "|."
+)
 _ACCENTED_WORD = re.compile(rf"({'|'.join(words.GREEK)}|[A-Za-z])(bar|hat|tilde)")
 
 
@@ -136,11 +140,16 @@ class _Scanner:
         called = self.text[end : end + 6].lstrip().startswith(("(", "[", "\\left"))
         if self.dialect is Dialect.MODEL:
             self.model_word(run, word)
-        elif run in self.names or (word in _KNOWN and (called or len(run) > 2 or run == "ln")) or run == "Pr":
-            self.word(word)
-        elif called and len(run) > 2 and (run.istitle() or run[1:] in ("norm", "binom", "pois", "chisq")):
-            self.word(word)
-        elif self.dialect is Dialect.PLAIN and (word in words.LETTERS or word in ("int", "in")):
+        elif (
+            run in self.names
+            or (word in _KNOWN and (called or len(run) > 2 or run == "ln"))
+            or run == "Pr"
+            or called
+            and len(run) > 2
+            and (run.istitle() or run[1:] in ("norm", "binom", "pois", "chisq"))
+            or self.dialect is Dialect.PLAIN
+            and (word in words.LETTERS or word in ("int", "in"))
+        ):
             self.word(word)
         elif self.dialect is Dialect.PLAIN and (accented := _ACCENTED_WORD.fullmatch(run)):
             self.emit("accent", accented[2])
@@ -217,7 +226,10 @@ class _Scanner:
         elif word == "1" and style in _UPRIGHT:
             self.emit("name", "Ind")
         elif re.fullmatch(r"[A-Za-z][A-Za-z-]*", word) and (
-            known or in_script or (content.strip("\\,! ") == content or style in _UPRIGHT) and (attached or style in _UPRIGHT)
+            known
+            or in_script
+            or (content.strip("\\,! ") == content or style in _UPRIGHT)
+            and (attached or style in _UPRIGHT)
         ):
             self.word(words.UPRIGHT_D if word == "d" else words.SPELLINGS.get(word, word))
         elif word:

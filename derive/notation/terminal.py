@@ -44,7 +44,9 @@ def plain(node: Node) -> str:
             return f"∫{_limits(parts[0], parts[1])} {plain(parts[2])}" + (f" d{plain(parts[3])}" * (parts[3] != EMPTY))
         case "cases":
             rows = zip(parts[::2], parts[1::2], strict=True)
-            return "{" + "; ".join(f"{plain(v)} {'otherwise' if c == EMPTY else f'if {plain(c)}'}" for v, c in rows) + "}"
+            return (
+                "{" + "; ".join(f"{plain(v)} {'otherwise' if c == EMPTY else f'if {plain(c)}'}" for v, c in rows) + "}"
+            )
         case "dots":
             return "…"
     return ""

@@ -34,7 +34,11 @@ def _working(working: Working, columns: int) -> list[str]:
         for step in working.steps
     ]
     reasons = [words(reason_of(step)) for step in working.steps]
-    fitting = [_columns(line) for line, reason in zip(lines, reasons, strict=True) if _columns(line) + len(reason) + 7 <= columns]
+    fitting = [
+        _columns(line)
+        for line, reason in zip(lines, reasons, strict=True)
+        if _columns(line) + len(reason) + 7 <= columns
+    ]
     start = min(max(fitting, default=0) + 3, max(columns - 4 - max(map(len, reasons)), 30))
     shown = [left] * apart
     for line, reason in zip(lines, reasons, strict=True):
@@ -55,7 +59,9 @@ def _block(block: Block | Results, columns: int) -> str:
         case Heading():
             return f"{words(block.text)}\n{'─' * _columns(words(block.text))}"
         case Paragraph():
-            return textwrap.fill(words(block.text, _GLUE), columns, break_on_hyphens=False, break_long_words=False).replace(_GLUE, " ")
+            return textwrap.fill(
+                words(block.text, _GLUE), columns, break_on_hyphens=False, break_long_words=False
+            ).replace(_GLUE, " ")
         case Display():
             lines = [",   ".join(map(plain, block.formulas))]
         case Working():
@@ -63,7 +69,12 @@ def _block(block: Block | Results, columns: int) -> str:
         case Table():
             lines = _grid([[words(cell) for cell in row] for row in (block.header, *block.rows)])
         case Results():
-            lines = _grid([[row.title, "  ".join(filter(None, (row.formula and plain(row.formula), words(row.note))))] for row in block.rows])
+            lines = _grid(
+                [
+                    [row.title, "  ".join(filter(None, (row.formula and plain(row.formula), words(row.note))))]
+                    for row in block.rows
+                ]
+            )
     return "\n".join(f"    {line}" for line in lines)
 
 

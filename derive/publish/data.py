@@ -33,6 +33,9 @@ def as_data(derivation: Derivation) -> dict[str, Any]:
     return {
         "title": derivation.title,
         "results": {name: _result(derivation, name) for name in derivation.results},
-        "steps": [{"latex": latex(step.statement), "reason": words(step.reason), "verdict": step.verdict.kind} for step in derivation.steps],
+        "steps": [
+            {"latex": latex(step.statement), "reason": words(step.reason), "verdict": step.verdict.kind}
+            for step in derivation.steps
+        ],
         "checks": [asdict(check) for check in derivation.checks],
     }

@@ -73,7 +73,11 @@ def _checks(derivation: Derivation) -> list[Block]:
 def tally(derivation: Derivation) -> str:
     counts = derivation.tally
     meanings = {"proved": "proved exactly", "checked": "checked numerically", "cited": "cited", "given": "given"}
-    return "Steps: " + (", ".join(f"{counts[kind]} {words}" for kind, words in meanings.items() if counts[kind]) or "none") + "."
+    return (
+        "Steps: "
+        + (", ".join(f"{counts[kind]} {words}" for kind, words in meanings.items() if counts[kind]) or "none")
+        + "."
+    )
 
 
 def document_of(derivation: Derivation) -> Document:

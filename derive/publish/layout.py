@@ -29,8 +29,18 @@ def width(node: Node, scale: float = 1.0) -> float:
         case "big":
             return max(1.6 * scale, *(width(part, scale * 0.7) for part in parts))
         case "int":
-            return scale * 2 + max(width(part, scale * 0.7) for part in parts[:2]) + sum(width(part, scale) for part in parts[2:])
-    extra = {"add": (1.25 if scale == 1 else 0.8) * (len(parts) - 1) - 0.8 * sum(p.kind == "neg" for p in parts[1:]), "group": 1.0, "neg": 0.8, "root": 1.0, "product": 0.06 * len(parts)}
+            return (
+                scale * 2
+                + max(width(part, scale * 0.7) for part in parts[:2])
+                + sum(width(part, scale) for part in parts[2:])
+            )
+    extra = {
+        "add": (1.25 if scale == 1 else 0.8) * (len(parts) - 1) - 0.8 * sum(p.kind == "neg" for p in parts[1:]),
+        "group": 1.0,
+        "neg": 0.8,
+        "root": 1.0,
+        "product": 0.06 * len(parts),
+    }
     return scale * extra.get(node.kind, 0.2) + sum(width(part, scale) for part in parts)
 
 
@@ -64,7 +74,10 @@ def _broken(formula: Node, room: float) -> list[tuple[str, Node]]:
     for position, part in enumerate(formula.args):
         earlier = formula.args[:position]
         may_break = formula.kind == "add" or (
-            bool(earlier) and not any(e.kind == "big" for e in earlier) and earlier[-1].kind not in ("fn", "name", "sub", "prime", "op") and not part.is_("op", "/")
+            bool(earlier)
+            and not any(e.kind == "big" for e in earlier)
+            and earlier[-1].kind not in ("fn", "name", "sub", "prime", "op")
+            and not part.is_("op", "/")
         )
         if runs[-1] and may_break and width(formula.with_args(*runs[-1], part)) > room - 2 * (len(runs) > 1):
             runs.append([])
@@ -83,7 +96,10 @@ def rows_of(working: Working) -> list[Row]:
     widest = max(width(step.right) for step in working.steps)
     apart = width(left) > _WIDEST_LEFT and width(left) + widest > PAGE - 12 or width(left) + min(widest, 30) > PAGE - 2
     solving = any(step.sign == "iff" for step in working.steps)
-    rows = [Row(EMPTY, "", piece) if not sign else Row(EMPTY, sign, piece, continues=True) for sign, piece in _broken(left, PAGE)] * (apart and not solving)
+    rows = [
+        Row(EMPTY, "", piece) if not sign else Row(EMPTY, sign, piece, continues=True)
+        for sign, piece in _broken(left, PAGE)
+    ] * (apart and not solving)
     for step in working.steps:
         if solving and step.left != EMPTY:
             rows.append(Row(EMPTY, "", step.statement, reason_of(step), step.verdict.kind))
@@ -92,11 +108,24 @@ def rows_of(working: Working) -> list[Row]:
         for position, (sign, piece) in enumerate(pieces):
             last = position == len(pieces) - 1
             head = EMPTY if apart or position else step.left
-            rows.append(Row(head, sign or step.sign, piece, reason_of(step) if last else (), step.verdict.kind * last, bool(position)))
+            rows.append(
+                Row(
+                    head,
+                    sign or step.sign,
+                    piece,
+                    reason_of(step) if last else (),
+                    step.verdict.kind * last,
+                    bool(position),
+                )
+            )
     return rows
 
 
 def reasons_fit(rows: list[Row]) -> bool:
     """Whether a column of reasons fits beside the widest formula."""
-    widths = (max(width(row.left) for row in rows), max(width(row.formula) + 2 * row.continues for row in rows), max(text_width(row.reason) for row in rows))
+    widths = (
+        max(width(row.left) for row in rows),
+        max(width(row.formula) + 2 * row.continues for row in rows),
+        max(text_width(row.reason) for row in rows),
+    )
     return sum(widths) + 3.5 < PAGE

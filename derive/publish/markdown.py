@@ -10,7 +10,10 @@ from derive.publish.layout import rows_of
 
 
 def _words(text: Text) -> str:
-    return "".join(re.sub(r"([\\`*_\[\]<>|$#&~^])", r"\\\1", piece) if isinstance(piece, str) else f"${latex(piece).strip()}$" for piece in text)
+    return "".join(
+        re.sub(r"([\\`*_\[\]<>|$#&~^])", r"\\\1", piece) if isinstance(piece, str) else f"${latex(piece).strip()}$"
+        for piece in text
+    )
 
 
 def _block(block: Block | Results) -> str:
@@ -27,7 +30,14 @@ def _block(block: Block | Results) -> str:
             rows = [[_words(cell) for cell in row] for row in (block.header, *block.rows)]
             return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))
         case Results():
-            lines = [(f"**{_words((row.title,))}:** " * bool(row.title), f"$\\displaystyle {latex(row.formula).strip()}$ " if row.formula else "", _words(row.note)) for row in block.rows]
+            lines = [
+                (
+                    f"**{_words((row.title,))}:** " * bool(row.title),
+                    f"$\\displaystyle {latex(row.formula).strip()}$ " if row.formula else "",
+                    _words(row.note),
+                )
+                for row in block.rows
+            ]
             return "\n".join(f"- {''.join(line).strip()}" for line in lines)
 
 

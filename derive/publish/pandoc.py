@@ -45,7 +45,17 @@ def _table(header: list[list[Element]], rows: list[list[list[Element]]], shares:
 
     widths = [_element("ColWidth", share) for share in shares] or [_element("ColWidthDefault")] * len(rows[0])
     columns = [[_element("AlignLeft"), width] for width in widths]
-    return _element("Table", [_PLAIN, [None, []], columns, [_PLAIN, [row(header)] * bool(header)], [[_PLAIN, 0, [], list(map(row, rows))]], [_PLAIN, []]])
+    return _element(
+        "Table",
+        [
+            _PLAIN,
+            [None, []],
+            columns,
+            [_PLAIN, [row(header)] * bool(header)],
+            [[_PLAIN, 0, [], list(map(row, rows))]],
+            [_PLAIN, []],
+        ],
+    )
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,14 @@ class _Frame:
     def around(self, kind: str, rows: list[list[list[Element]]]) -> Element:
         marks = [self.opening.format(kind), *(mark for _ in rows for mark in self.row), self.closing]
         cells = [[], *(cell for row in rows for cell in (*row, [])), []]
-        return _element("Plain", [part for mark, cell in zip(marks, cells, strict=True) for part in (_element("RawInline", [self.format, mark]), *cell)])
+        return _element(
+            "Plain",
+            [
+                part
+                for mark, cell in zip(marks, cells, strict=True)
+                for part in (_element("RawInline", [self.format, mark]), *cell)
+            ],
+        )
 
 
 _FRAMES = {
@@ -68,7 +85,12 @@ _FRAMES = {
     "html": _Frame(
         "html",
         '<div class="{}">',
-        ('<div class="left">', '</div><div class="step"><div class="formula">', '</div><div class="reason">', "</div></div>"),
+        (
+            '<div class="left">',
+            '</div><div class="step"><div class="formula">',
+            '</div><div class="reason">',
+            "</div></div>",
+        ),
         "</div>",
     ),
 }
@@ -83,16 +105,28 @@ def _block(block: Block | Results, target: str) -> Element:
         case Display():
             return _element("Para", [_math(tex.display(block), shown=True)])
         case Table():
-            return _table([_words(cell) for cell in block.header], [[_words(cell) for cell in row] for row in block.rows])
+            return _table(
+                [_words(cell) for cell in block.header], [[_words(cell) for cell in row] for row in block.rows]
+            )
         case Working() if target == "docx":
-            lines = [[[_math(f"{latex(row.left) or '{}'} {row.latex}", shown=True)], _words(row.reason)] for row in rows_of(block)]
+            lines = [
+                [[_math(f"{latex(row.left) or '{}'} {row.latex}", shown=True)], _words(row.reason)]
+                for row in rows_of(block)
+            ]
             return _table([], lines, (0.72, 0.28))
         case Working():
-            rows = [[[_math(latex(row.left))] * (row.left != EMPTY), [_math(row.latex)], _words(row.reason)] for row in rows_of(block)]
+            rows = [
+                [[_math(latex(row.left))] * (row.left != EMPTY), [_math(row.latex)], _words(row.reason)]
+                for row in rows_of(block)
+            ]
             return _FRAMES[target].around("working", rows)
         case Results():
             rows = [
-                [_words((row.title,)), [_math(latex(row.formula))] if row.formula else _words(row.note), _words(row.note if row.formula else ())]
+                [
+                    _words((row.title,)),
+                    [_math(latex(row.formula))] if row.formula else _words(row.note),
+                    _words(row.note if row.formula else ()),
+                ]
                 for row in block.rows
             ]
             return _FRAMES[target].around("results", rows) if target in _FRAMES else _table([], rows, (0.2, 0.6, 0.2))
@@ -101,9 +135,20 @@ def _block(block: Block | Results, target: str) -> Element:
 def _converted(document: Document, target: str, *options: str) -> bytes:
     import pypandoc
 
-    blocks = [_element("Header", [1, _PLAIN, _words((document.title,))]), *(_block(block, target) for block in document.blocks)]
+    blocks = [
+        _element("Header", [1, _PLAIN, _words((document.title,))]),
+        *(_block(block, target) for block in document.blocks),
+    ]
     tree = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
-    command = [pypandoc.get_pandoc_path(), "--from=json", f"--to={target}", "--output=-", "--wrap=none", "--fail-if-warnings", *options]
+    command = [
+        pypandoc.get_pandoc_path(),
+        "--from=json",
+        f"--to={target}",
+        "--output=-",
+        "--wrap=none",
+        "--fail-if-warnings",
+        *options,
+    ]
     done = subprocess.run(command, input=tree.encode(), capture_output=True, check=False)
     if done.returncode:
         raise RuntimeError(f"pandoc could not typeset the document: {done.stderr.decode()}")

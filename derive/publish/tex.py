@@ -27,7 +27,11 @@ def aligned_rows(rows: list[Row], beside: bool) -> str:
     """`beside` sets reasons in a column; otherwise each is a tag, which drops below a line that leaves no room."""
     lines = []
     for row in rows:
-        reason = (f" && \\text{{{words(row.reason)}}}" if beside else f" \\tag*{{{words(row.reason)}}}") if row.reason else ""
+        reason = (
+            (f" && \\text{{{words(row.reason)}}}" if beside else f" \\tag*{{{words(row.reason)}}}")
+            if row.reason
+            else ""
+        )
         lines.append(f"{latex(row.left) + ' ' if row.left != EMPTY else '  '}&{row.latex}{reason}")
     return " \\\\\n".join(lines)
 
@@ -58,7 +62,9 @@ def _block(block: Block | Results) -> str:
             return _tabular("l" * len(block.header), cells, ruled=True)
         case Results():
             items = [
-                f"\\item[{escape(row.title)}] " + (f"$\\displaystyle {latex(row.formula)}$ " if row.formula else "") + words(row.note)
+                f"\\item[{escape(row.title)}] "
+                + (f"$\\displaystyle {latex(row.formula)}$ " if row.formula else "")
+                + words(row.note)
                 for row in block.rows
             ]
             return "\n".join(["\\begin{description}", *map(str.rstrip, items), "\\end{description}"])
