@@ -29,5 +29,9 @@ class Unread(InputError):
     """A formula that does not parse, or that has no meaning under the facts in force."""
 
 
+class Unwritable(InputError):
+    """A SymPy expression with a function that has no written form."""
+
+
 class NoDerivation(Exception):
     """No method applies, or the judge did not confirm a step. The message says how far the work got."""

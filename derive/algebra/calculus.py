@@ -1,6 +1,5 @@
 """Working a line down to its value: one kind of move at a time, on every sum and integral that it suits."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
@@ -14,6 +13,7 @@ from derive.meaning.held import Bracket, Expr, Held, release
 from derive.meaning.signs import Signs
 
 _MOST_MOVES = 40
+PULLING = ("take out the constant", "collect powers")
 
 
 def _pending(line: Expr) -> list[Expr]:
@@ -44,11 +44,12 @@ def _move(operation: Expr, signs: Signs, exhaustive: bool) -> Move:
     return move
 
 
-def working(line: Expr, signs: Signs, exhaustive: bool = True) -> Iterator[Move]:
+def working(line: Expr, signs: Signs, exhaustive: bool = True) -> list[Move]:
     """The lines after this one, down to a tidy value. Raises `Diverges` or `NoDerivation` where there is none.
 
     `exhaustive` allows SymPy's general algorithms, which take seconds.
     """
+    found: list[Move] = []
     for _ in range(_MOST_MOVES):
         pending = _pending(line)
         if not pending:
@@ -56,18 +57,24 @@ def working(line: Expr, signs: Signs, exhaustive: bool = True) -> Iterator[Move]
         moves = {operation: _move(operation, signs, exhaustive) for operation in pending}
         # Values are put in last, so that the parts of a line keep pace.
         lead = min(moves.values(), key=lambda move: not _pending(move.result))
-        chosen = {operation: move for operation, move in moves.items() if _alike(move, lead)}
+        final = not _pending(lead.result)
+        chosen = {operation: move for operation, move in moves.items() if final or _alike(move, lead)}
         needs = tuple(dict.fromkeys(quantity for move in chosen.values() for quantity in move.needs))
         for quantity in needs:
             signs = signs.given(quantity)
         line = line.xreplace({operation: move.result for operation, move in chosen.items()})
-        yield _described(replace(lead, result=line, needs=needs), list(chosen.values()))
+        move = _described(replace(lead, result=line, needs=needs), list(chosen.values()))
+        # A change of variable takes the constants out as it goes.
+        if found and found[-1].reason in PULLING and "put $" in move.reason:
+            found.pop()
+        found.append(move)
     else:
         raise NoDerivation("the calculation does not come to an end")
     result = tidy(line, signs)
     if result != line:
         shifted = len(release(line).atoms(sympy.gamma)) > len(result.atoms(sympy.gamma)) and not release(line).is_number
-        yield Move(result, "$\\Gamma(t+1) = t\\,\\Gamma(t)$" if shifted and _shifts_gamma(line) else "simplify")
+        found.append(Move(result, "$\\Gamma(t+1) = t\\,\\Gamma(t)$" if shifted and _shifts_gamma(line) else "simplify"))
+    return found
 
 
 def _shifts_gamma(line: Expr) -> bool:
@@ -80,6 +87,10 @@ def _alike(move: Move, lead: Move) -> bool:
 
 
 def _described(lead: Move, moves: list[Move]) -> Move:
+    reasons = list(dict.fromkeys(move.reason for move in moves))
+    if len(reasons) > 1 and "$" not in lead.reason:
+        normal = all("normal" in reason or "odd" in reason for reason in reasons)
+        return replace(lead, reason="standard normal integrals" if normal else "; ".join(reasons[:2]))
     distinct = list(dict.fromkeys(move.shown for move in moves))
     if len(distinct) == 1 or "$" not in lead.reason:
         return lead

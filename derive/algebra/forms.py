@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import combinations
 
 import sympy
 
@@ -95,6 +96,10 @@ def factored(expression: Expr) -> Expr:
     found = sympy.factor(sympy.Mul(*map(_within_limit, sympy.Mul.make_args(hidden))))
     coefficient, rest = found.as_coeff_Mul()
     rest = masks.show(rest)
+    if any(part.is_Pow and part.base.is_Integer for part in masks.symbols):
+        # √2·√2 has just become 2, which may be a common factor.
+        content, rest = rest.as_content_primitive()
+        coefficient *= content
     return sympy.Mul(coefficient, rest, evaluate=False) if rest.is_Add and coefficient != 1 else coefficient * rest
 
 
@@ -173,7 +178,13 @@ def gathered(expression: Expr) -> Expr:
 
 def _positive_factors(base: Expr, signs: Signs) -> list[tuple[Expr, Expr]]:
     """A base that is positive, as powers of factors that are."""
-    base = factored(base) if base.is_Add or any(f.as_base_exp()[0].is_Add for f in sympy.Mul.make_args(base)) else base
+    pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(base)]
+    parts = [
+        part**power
+        for inner, power in pairs
+        for part in (sympy.Mul.make_args(factored(inner)) if inner.is_Add and power.is_Integer else (inner,))
+    ]
+    base = sympy.Mul(*parts, evaluate=not (len(parts) == 2 and parts[0].is_Rational and parts[1].is_Add))
     coefficient, rest = base.as_coeff_Mul()
     factors, unsigned = [], []
     for factor in sympy.Mul.make_args(rest) if rest != 1 else ():
@@ -270,6 +281,20 @@ def _absorbed(product: Expr, signs: Signs, factorials: bool) -> Expr:
     return sympy.Mul(coefficient, *(base**power for base, power in powers.items()))
 
 
+def _squares_joined(product: Expr) -> Expr:
+    """(a + b)(a - b) as a² - b²."""
+    coefficient, rest = product.as_coeff_Mul()
+    pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(rest)]
+    binomials = [(base, power) for base, power in pairs if base.is_Add and len(base.args) == 2 and power.is_Integer]
+    for (first, power), (second, other) in combinations(binomials, 2):
+        if power == other and len(binomials) == 2 and len((joined := expanded(first * second)).args) == 2:
+            rest = rest / first**power / second**power * joined**power
+            return (
+                sympy.Mul(coefficient, rest, evaluate=False) if rest.is_Add and coefficient != 1 else coefficient * rest
+            )
+    return product
+
+
 def size(expression: Expr) -> int:
     """Roughly, the ink that an expression takes."""
     if expression.is_Rational:
@@ -280,6 +305,13 @@ def size(expression: Expr) -> int:
         )
     if expression.is_Atom:
         return 2
+    if expression.is_Pow and expression.exp.is_negative and expression.base.is_Add:
+        # A fraction within a fraction is hard on the eye.
+        nested = sum(
+            any(f.is_Pow and f.exp.is_negative for f in term.args or [term]) or term.is_Pow and term.exp.is_negative
+            for term in expression.base.args
+        )
+        return size(expression.base) + size(expression.exp) + 6 * nested
     return sum(map(size, expression.args)) + (
         len(expression.args) if expression.is_Add else int(not expression.is_Mul and not expression.is_Pow)
     )
@@ -294,7 +326,7 @@ def tidy(expression: Expr, signs: Signs) -> Expr:
     factorials = expression.has(sympy.factorial, sympy.binomial)
     inner = _tidy_arguments(expression, signs)
     plain = as_gammas(separated(inner, signs))
-    candidates = [_absorbed(gathered(factored(plain)), signs, factorials)]
+    candidates = [_squares_joined(_absorbed(gathered(factored(plain)), signs, factorials))]
     if plain.is_Add and size(candidates[0]) > 14:
         candidates.append(sympy.Add(*(_absorbed(gathered(factored(term)), signs, factorials) for term in plain.args)))
     if candidates[0].has(sympy.exp, sympy.log) and size(candidates[0]) < 60:

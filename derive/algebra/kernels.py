@@ -96,7 +96,9 @@ def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
     if (mean, variance) != (0, 1) or shape.others or shape.logs or not (shape.power.is_Integer and shape.power > 0):
         return None
     value = _ZERO if shape.power % 2 else sympy.factorial2(shape.power - 1) * sympy.sqrt(2 * sympy.pi)
-    return Move(Held(value) if value else value, "the normal integral: odd powers cancel, even ones reduce by parts")
+    return Move(
+        Held(value) if value else value, "by parts, to the normal integral" if value else "odd powers integrate to 0"
+    )
 
 
 def recognise(kernel: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[str, tuple[Expr, ...]] | None:

@@ -15,6 +15,11 @@ from derive import settings
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 
+_FAMILIAR = (
+    sympy.exp, sympy.log, sympy.gamma, sympy.factorial, sympy.binomial, sympy.polygamma, sympy.erf, sympy.erfc,
+    sympy.sin, sympy.cos, sympy.tan, sympy.atan, sympy.asin, sympy.acos, sympy.Abs,
+)  # fmt: skip
+
 
 @lru_cache(maxsize=256)
 def attempt(operation: Expr, signs: Signs) -> Expr | None:
@@ -39,18 +44,12 @@ def attempt(operation: Expr, signs: Signs) -> Expr | None:
         return None
     value = pickle.loads(done.stdout)
     value = value.xreplace({found: sympy.Symbol(found.name, real=True) for found in value.free_symbols})
-    unfinished = (
-        sympy.Integral,
-        sympy.Sum,
-        sympy.Limit,
-        sympy.Piecewise,
-        sympy.I,
-        sympy.nan,
-        sympy.zoo,
-        sympy.oo,
-        -sympy.oo,
+    if value.has(sympy.sinh, sympy.cosh):
+        value = sympy.expand(value.rewrite(sympy.exp))
+    unfinished = value.has(
+        sympy.Integral, sympy.Sum, sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds
     )
-    return None if value.has(*unfinished, sympy.hyper, sympy.meijerg, sympy.exp_polar, sympy.AccumBounds) else value
+    return None if unfinished or not all(isinstance(part, _FAMILIAR) for part in value.atoms(sympy.Function)) else value
 
 
 def _serve() -> None:

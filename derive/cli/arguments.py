@@ -5,21 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-_OPTIONS = {
-    "for": ("PARAMETER", "the parameter; `mle` takes several, separated by commas"),
-    "of": ("EXPR", "the random quantity, such as `X^2` or `mean(X)`"),
-    "data": ("DATA", "values such as 3,1,4; a file of them; or summaries such as 'n = 10, mean(X) = 2.3'"),
-    "estimator": ("EXPR", "the estimator, such as `mean(X)`"),
-    "target": ("EXPR", "what is estimated, if not the parameter itself"),
-}
-VERBS = {
-    "normalize": ("the constant that makes a formula a density", ("for",)),
-    "moments": ("a mean and a variance", ("of",)),
-    "posterior": ("a posterior's density, mean and variance", ("for", "data")),
-    "mle": ("a maximum likelihood estimate", ("for", "data")),
-    "fisher": ("the score, the Fisher information and the Cramér–Rao bound", ("for", "target")),
-    "mse": ("an estimator's bias, variance and mean squared error", ("estimator", "for", "target")),
-}
+from derive.cli import verbs
+
 _EXAMPLES = """examples:
   derive fisher "X_1..X_n ~ Poisson(lambda)" --for lambda
   derive posterior "X ~ Binomial(n, p); p ~ Beta(a, b)" --for p -o posterior.pdf
@@ -45,15 +32,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for verb, (summary, options) in VERBS.items():
-        command = commands.add_parser(verb, help=summary, description=f"Derives {summary}.")
-        command.add_argument(
-            "model", metavar="MODEL", help="statements such as 'X ~ Poisson(lambda)', or a file of them"
-        )
-        for option in options:
-            metavar, meaning = _OPTIONS[option]
-            command.add_argument(f"--{option}", metavar=metavar, help=meaning, required=option == "estimator")
-        _add_outputs(command)
+    verbs.add_to(commands, _add_outputs)
     proofs = commands.add_parser("proofs", help="list the course's proofs, or write them all")
     proofs.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="write each as .tex and .pdf")
     proof = commands.add_parser("proof", help="one of the course's proofs")
@@ -68,7 +47,7 @@ def _joined(arguments: Sequence[str]) -> list[str]:
     for argument in arguments:
         if (
             joined
-            and joined[-1].removeprefix("--") in _OPTIONS
+            and joined[-1].removeprefix("--") in verbs.OPTIONS
             and joined[-1].startswith("--")
             and re.match(r"-(?!-|o$|h$)", argument)
         ):

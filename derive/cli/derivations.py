@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import derive
 from derive import settings
 from derive.api.reading import read_text
-from derive.cli.arguments import VERBS
+from derive.cli.verbs import VERBS
 from derive.errors import InputError, NoDerivation
 
 if TYPE_CHECKING:

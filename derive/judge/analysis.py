@@ -36,9 +36,7 @@ def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
     body, index = term.args[0], term.data
     lower, upper = (evaluator.value(end, values) for end in term.args[1:])
     if not mp.isinf(lower) and not mp.isinf(upper) and (upper - lower < 12 or body.has("item")):
-        return mp.fsum(
-            evaluator.value(body, {**values, index: mpf(k)}) for k in evaluator.indices(*term.args[1:], values)
-        )
+        return mp.fsum(evaluator.value(body, {**values, index: k}) * n for k, n in evaluator.places(term, values))
     if body.has("item"):
         raise Unsure("an infinite list of unknown terms cannot be summed")
     folded = evaluator.fold(body, values, evaluator.live(index))

@@ -32,6 +32,18 @@ class _MustUnroll(Exception):
 
 
 def mean(evaluator: Evaluator, term: Term, values: Values) -> Number:
+    world = evaluator.world
+    if evaluator.depth or not world.is_settled:
+        return _mean(evaluator, term, values)
+    bound = world.setting.parameters | term.free
+    key = (term, evaluator.digits, tuple(pair for pair in values.items() if pair[0] in bound))
+    if key not in world.means:
+        world.means[key] = _mean(evaluator, term, values)
+    evaluator.approximate |= bool(world.setting.densities)
+    return world.means[key]
+
+
+def _mean(evaluator: Evaluator, term: Term, values: Values) -> Number:
     body, (names, given) = term.args[0], term.data
     setting = evaluator.world.setting
     involved = set(body.free & names)

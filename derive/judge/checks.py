@@ -79,9 +79,8 @@ def _point(world: World, names: frozenset[str]) -> dict[str, str]:
         if isinstance(key, str) and key in names and key not in lists
     }
     for name in lists:
-        values = (
-            [shown(world.item(name, (k + 1,))) for k in range(world.count(name))] if name in world.setting.sizes else []
-        )
+        drawn = sorted((key[1], v) for key, v in world.values.items() if isinstance(key, tuple) and key[0] == name)
+        values = [shown(value) for _, value in drawn]
         point[name] = ", ".join(values[:12] + ["..."] * (len(values) > 12))
     return dict(sorted(point.items()))
 

@@ -107,11 +107,20 @@ class Evaluator:
         self.work.add(len(span) // 4)
         return span
 
+    def places(self, term: Term, values: Values) -> list[tuple[Number, int]]:
+        """The indices of a finite sum or product, each with its count. Equal values among the data go together."""
+        span, data = self.indices(term.args[1], term.args[2], values), self.world.setting.facts.data
+        items = [part for part in term.args[0].walk() if part.op == "item" and term.data in part.free]
+        uses = sum(part.op == "sym" and part.data == term.data for part in term.args[0].walk())
+        if len(set(items)) == 1 and uses == len(items) and items[0].args[0].op == "sym":
+            listed = data.get(items[0].data, ())
+            if listed and span == range(1, len(listed) + 1):
+                return [(mpf(k), count) for k, count in self.world.setting.tallies[items[0].data]]
+        return [(mpf(k), 1) for k in span]
+
     def long_product(self, term: Term, values: Values) -> Number:
-        body, lower, upper = term.args
-        return (
-            mp.fprod(self.value(body, {**values, term.data: mpf(k)}) for k in self.indices(lower, upper, values)) * UNIT
-        )
+        places = self.places(term, values)
+        return mp.fprod(self.value(term.args[0], {**values, term.data: k}) ** count for k, count in places) * UNIT
 
     def order_statistic(self, term: Term, values: Values) -> Number:
         body, size, rank = term.args
@@ -162,11 +171,10 @@ class Evaluator:
         return Term(term.op, tuple(parts), term.data)
 
     def unrolled(self, term: Term, values: Values, live: frozenset[str]) -> Term:
-        body, lower, upper = term.args
-        counts = Counter(
-            self.fold(body, {**values, term.data: mpf(k)}, live - {term.data})
-            for k in self.indices(lower, upper, values)
-        )
+        body = term.args[0]
+        counts: Counter[Term] = Counter()
+        for place, times in self.places(term, values):
+            counts[self.fold(body, {**values, term.data: place}, live - {term.data})] += times
         if term.op == "sum":
             return combined(
                 "add", [part if n == 1 else known(mpf(n)) * part for part, n in counts.items()] or [known(NIL)]

@@ -19,7 +19,7 @@ def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) ->
     """The function at a point of the parameter space or its edge; -∞ anywhere else."""
     world, live = evaluator.world, evaluator.live(*variables)
     folded = evaluator.fold(function, {}, live)
-    cost = 1 + sum(1 for _ in folded.walk()) // 200
+    cost = 4 + sum(1 for _ in folded.walk()) // 60
     lists = frozenset(world.setting.sizes)
     for name in lists - world.setting.facts.variables.keys() - world.setting.facts.data.keys():
         for place in range(world.count(name)):

@@ -59,6 +59,11 @@ class _Reducer(Symbolic):
     def bound(self, operation: Expr) -> Expr:
         return operation if self.level == AS_WRITTEN else _reduced(operation, self.randomness, self.signs, self.level)
 
+    def slope(self, body: Expr, variable: Expr) -> Expr:
+        # The logarithm of a product is far cheaper to differentiate once it is a sum.
+        slope = separated(body, self.signs).diff(variable)
+        return _reduced(slope, self.randomness, self.signs, self.level) if self.level else slope
+
     def limit(self, body: Expr, variable: Expr, point: Expr) -> Expr:
         found = growth.limit(body, variable, point, self.signs)
         if found is None or found[1]:

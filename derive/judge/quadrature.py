@@ -24,7 +24,7 @@ from derive.judge.arithmetic import (
     unless_undefined,
 )
 
-_LEVELS, _SPLITS, _FINEST = 6, 3, 64
+_LEVELS, _SPLITS, _FINEST = 7, 3, 128
 # How far the rule runs in its own variable, in halves; and how many bits may separate a node from an end.
 _FURTHEST, _MOST_BITS = 22, 6000
 
@@ -136,6 +136,11 @@ class _Piece:
             raise NoValue
         return signs.pop() if signs else 0
 
+    def rises_inside(self, low: int, peak: int, high: int) -> bool:
+        """Whether the function is greater at the peak than at both ends. The rule copes with a peak at an end."""
+        first, top, last = (abs(_near(self.function, *self.place(step)[:2])) for step in (low, peak, high))
+        return bool(top > max(first, last))
+
     def integrate(self, splits: int) -> tuple[Number, Number]:
         """The integral, and that of the absolute value."""
         self.choose_rule()
@@ -154,7 +159,7 @@ class _Piece:
                 return total, mass
             sizes = {step: abs(term) for step, term in terms.items()}
             peak = max(sizes, key=sizes.__getitem__)
-            if level > 2 and sizes[peak] * spacing / _FINEST > mass * 0.3:
+            if level > 2 and sizes[peak] * spacing / _FINEST > mass * 0.3 and self.rises_inside(low, peak, high):
                 break
             cut = sizes[peak] * self.tolerance / 1000
             needed = [step for step, size in sizes.items() if size > cut] or [0]

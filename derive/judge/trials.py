@@ -79,7 +79,12 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
         seen = []
 
         def measure(digits: int) -> tuple[Number | None, Number | None]:
-            seen.append((value_in(world, left, digits, work), value_in(world, right, digits, work)))
+            # A closed form may cancel heavily, and is cheap, so it is given digits to spare.
+            first, second = (
+                value_in(world, side, digits * 6 if analytic and not is_analytic(side) else digits, work)
+                for side in (left, right)
+            )
+            seen.append((first, second))
             return seen[-1]
 
         found = differ(measure, analytic, world.digits)

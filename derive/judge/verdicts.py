@@ -26,7 +26,7 @@ from derive.notation.terminal import plain
 from derive.notation.tree import Node, op
 
 # Once this much work is done, three worlds are enough to call a step checked.
-_AMPLE_WORK = 6_000
+_AMPLE_WORK = 2_500
 _FEWEST_WORLDS = 3
 
 
@@ -223,7 +223,7 @@ def _decide(setting: Setting, test: _Test) -> Verdict:
         held += 1
         if held == 1 and test.proof(prover):
             return Verdict("proved", assumptions=assumptions)
-    if held >= (1 if fixed else _FEWEST_WORLDS - (work.done > _AMPLE_WORK * 10)):
+    if held >= (1 if fixed else _FEWEST_WORLDS - (work.done > _AMPLE_WORK * 20)):
         return Verdict("checked", assumptions=assumptions)
     return Verdict(
         "undecided", unsure or "no values were found at which all that is stated holds and both sides are real"

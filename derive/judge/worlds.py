@@ -88,6 +88,9 @@ class World:
         self.digits = 10**6
         self.touched: dict[Key, None] = {}
         self._drawing: set[Key] = set()
+        # Once no value will move again, expectations are remembered.
+        self.is_settled = False
+        self.means: dict[object, Number] = {}
 
     def evaluate(self, term: Term, values: Values | None = None, digits: int = NESTED_DIGITS) -> Number:
         return Evaluator(self, digits, Work(400_000)).result(term, values)
@@ -101,7 +104,8 @@ class World:
                     condition.free - {LAWS} - {part.data for part in condition.walk() if part.op == "item"}
                 ):
                     self.number(name)
-            return constraints.solve(self, self.premises.equations) and self.admits({})
+            self.is_settled = constraints.solve(self, self.premises.equations) and self.admits({})
+            return self.is_settled
         except (Undefined, Unsure, NoValue):
             return False
 
@@ -129,8 +133,8 @@ class World:
                 yield condition
             for name, indices in items:
                 yield from _for_item(condition, name, indices)
-            for name, data in self.setting.facts.data.items():
-                for place in _extremes(data) if name in condition.free else ():
+            for name, tally in self.setting.tallies.items():
+                for place, _ in (tally[0], tally[-1]):
                     yield from _for_item(condition, name, (place,))
 
     def number(self, name: str) -> Fraction | Number:
@@ -320,11 +324,6 @@ class World:
 
     def count(self, name: str) -> int:
         return whole(self.evaluate(self.setting.sizes[name]))
-
-
-@lru_cache(maxsize=16)
-def _extremes(data: tuple[Fraction, ...]) -> set[int]:
-    return {data.index(min(data)) + 1, data.index(max(data)) + 1}
 
 
 def _for_item(condition: Term, name: str, indices: tuple[int, ...]) -> list[Term]:

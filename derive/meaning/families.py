@@ -109,7 +109,11 @@ def instantiate(family: Family, arguments: tuple[Node, ...], point: str) -> Inst
     lower, upper = (
         substitute(_written(end), values) for end in family.support.strip("[]").split(".." if discrete else ",")
     )
-    title = name("N" if family.name == "Normal" else family.name)
+    # As a name, `Gamma` would be printed as the letter.
+    title = Node("text" if family.name == "Gamma" else "name", "N" if family.name == "Normal" else family.name)
+    for count in (values[name(letter)] for letter in family.whole.split()):
+        if count.kind == "num" and not float(count.text).is_integer():
+            raise InputError(f"{family.name} needs a whole number here", count.start, count.end)
     law = Law(
         point,
         substitute(_written(family.density), {**values, name("x"): name_tree(point)}),

@@ -34,7 +34,16 @@ class Model:
         """An option's formula, in the model's own names."""
         try:
             typesetter = replace(self.typesetter, declared=self.typesetter.declared | set(names))
-            return bare(typesetter(parse_tokens(_ranges(scan(text, Dialect.MODEL)), Dialect.MODEL)))
+            tree = parse_tokens(_ranges(scan(text, Dialect.MODEL)), Dialect.MODEL)
+            points = {v.law.point: v.name for v in self.variables if v.law and v.law.point != v.name}
+            for part in tree.walk():
+                if part.kind == "name" and part.text in points.keys() - self.facts.symbols:
+                    raise InputError(
+                        f"`{part.text}` is a value: did you mean `{points[part.text]}`?", part.start, part.end
+                    )
+                if part.kind == "name" and part.text in set("UVWXYZ") - self.facts.symbols:
+                    raise InputError(f"`{part.text}` is not a variable of the model", part.start, part.end)
+            return bare(typesetter(tree))
         except InputError as error:
             raise error.within(text) from None
 

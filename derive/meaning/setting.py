@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -47,6 +48,15 @@ class Setting:
     @cached_property
     def sizes(self) -> dict[str, Term]:
         return {name: self.read(size) for name, size in self.facts.sizes.items()}
+
+    @cached_property
+    def tallies(self) -> dict[str, list[tuple[int, int]]]:
+        """For each list of data, its distinct values in rising order: where each stands, from 1, and how often."""
+        found = {}
+        for name, values in self.facts.data.items():
+            places = {value: place for place, value in enumerate(values, 1)}
+            found[name] = [(places[value], count) for value, count in sorted(Counter(values).items())]
+        return found
 
     @cached_property
     def cells(self) -> dict[str, tuple[Term | None, tuple[Term, ...]]]:

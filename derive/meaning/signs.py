@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from random import Random
 
 import sympy
 
@@ -74,10 +75,26 @@ class Signs:
                 values = {old: new.xreplace(solved) for old, new in values.items()} | solved
         return values
 
+    @cached_property
+    def probes(self) -> list[dict[Expr, Expr]]:
+        """Some admissible points. Under `None` stands the value for any symbol that has no bound."""
+        random, points = Random(0), []
+        unknowns = sorted({found for value in self.slack.values() for found in value.free_symbols}, key=_age)
+        for free in (-97, 97, 0, 1, -1, 5):
+            drawn = {
+                u: sympy.Rational(9) ** random.randint(-2, 2) if u.is_Dummy else sympy.Integer(free) for u in unknowns
+            }
+            points.append({None: sympy.Integer(free)} | {s: v.xreplace(drawn) for s, v in self.slack.items()})
+        return points
+
+
+def _age(unknown: Expr) -> tuple[str, int]:
+    return ("", unknown.dummy_index) if unknown.is_Dummy else (unknown.name, 0)
+
 
 def _solve_for_slack(gap: Expr, strict: bool) -> dict[Expr, Expr]:
     fresh = sympy.Dummy(positive=True) if strict else sympy.Dummy(nonnegative=True)
-    for unknown in sorted(gap.free_symbols, key=lambda found: (found.is_Dummy, found.name)):
+    for unknown in sorted(gap.free_symbols, key=lambda found: (found.is_Dummy, _age(found))):
         slope = gap.coeff(unknown)
         rest = sympy.expand(gap - slope * unknown)
         if rest.has(unknown) or not (slope.is_positive or slope.is_negative):
@@ -136,12 +153,7 @@ def _by_structure(signs: Signs, expression: Expr) -> int:
         for factor in arguments:
             own = _level(signs, factor)
             flips += not own
-            level = min(
-                level,
-                own or _level(signs, -factor)
-                if factor.is_Add or factor.is_number
-                else own or _negative_level(signs, factor),
-            )
+            level = min(level, own or _negative_level(signs, factor))
         return UNKNOWN if flips % 2 else level
     if expression.is_Pow:
         base = _level(signs, expression.base)
@@ -170,6 +182,10 @@ def _by_structure(signs: Signs, expression: Expr) -> int:
 
 
 def _negative_level(signs: Signs, expression: Expr) -> int:
+    if isinstance(expression, Held):
+        return _level(signs, -expression.args[0])
+    if expression.is_Number:
+        return _level(signs, -expression)
     if isinstance(expression, sympy.log):
         return _level(signs, 1 - expression.args[0])
     if isinstance(expression, sympy.Sum):
@@ -191,6 +207,12 @@ def _of_sum(signs: Signs, expression: Expr) -> int:
         return _against_one(signs, expression)
     if not expression.free_symbols & signs.slack.keys():
         return UNKNOWN
+    # Multiplying out is slow, so a few points first rule out what is plainly negative somewhere.
+    for point in signs.probes:
+        value = expression.xreplace(point)
+        value = value.xreplace(dict.fromkeys(value.free_symbols, point[None]))
+        if value.is_Rational and value < 0:
+            return UNKNOWN
     top, bottom = (sympy.expand(part) for part in expression.xreplace(signs.slack).as_numer_denom())
     levels = [_of_terms(top), _of_terms(bottom)]
     if not all(levels):

@@ -71,9 +71,10 @@ class Symbolic:
                 return Ranked(parts[0], symbol(term.data), parts[1], parts[2])
             case "mean":
                 return self.bound(Mean(parts[0], *map(symbol, sorted(term.data[1]))))
-            case "diff" | "at" if not parts[0].has(Mean):
-                variable = symbol(term.data)
-                value = parts[0].diff(variable, parts[2]) if term.op == "diff" else parts[0]
+            case "diff" | "at" if not parts[0].has(Mean, *[sympy.Product] * (term.op == "diff")):
+                variable, value = symbol(term.data), parts[0]
+                for _ in range(parts[2] if term.op == "diff" else 0):
+                    value = self.slope(value, variable)
                 return value if parts[1] == variable else value.subs(variable, parts[1])
             case "lim":
                 return self.limit(parts[0], symbol(term.data), parts[1])
@@ -83,6 +84,9 @@ class Symbolic:
         if digits_of_power(base, exponent) > settings.MAX_NUMBER_DIGITS:
             raise NoDerivation(f"a number would pass the limit of {settings.MAX_NUMBER_DIGITS:,} digits")
         return sympy.Pow(base, exponent)
+
+    def slope(self, body: Expr, variable: Expr) -> Expr:
+        return body.diff(variable)
 
     def bound(self, operation: Expr) -> Expr:
         return operation

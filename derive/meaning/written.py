@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from derive.errors import InputError
-from derive.meaning.held import Bracket, Expr, Held, Mean, Ranked, Slope, Variance, item_name
+from derive.errors import Unwritable
+from derive.meaning.held import Bracket, Expr, Held, Mean, Ranked, Slope, Variance, item_name, symbol
 from derive.meaning.names import name_tree
 from derive.meaning.signs import Signs
 from derive.meaning.typeset import applied, exponential
@@ -124,7 +124,7 @@ class Writer:
         if isinstance(expression, sympy.core.function.AppliedUndef):
             return call(name_tree(word), *map(self, arguments))
         if word not in FUNCTIONS and word not in ("Gamma", "Beta"):
-            raise InputError(f"`{word}` has no written form here")
+            raise Unwritable(f"`{word}` has no written form here")
         return applied(word, *map(self, arguments))
 
     def ranked(self, body: Expr, index: Expr, size: Expr, rank: Expr) -> Node:
@@ -182,6 +182,10 @@ class Writer:
         return -base if flipped else base
 
     def product(self, expression: Expr) -> Node:
+        for total in (factor for factor in sympy.Mul.make_args(expression) if isinstance(factor, sympy.Sum)):
+            index, lower, upper = total.limits[0]
+            if index in self.focus and lower == 1 and (base := item_name(total.function)):
+                return self(expression / total * upper * symbol(f"bar({base})"))
         coefficient, factors = sympy.S.One, []
         exponents = []
         for factor in sympy.Mul.make_args(expression):
@@ -236,24 +240,17 @@ class Writer:
         )
         varies = any(base.has(variable) or power.has(variable) for variable in self.focus[:1])
         names = sorted(_product_rank(found.name) for found in base.free_symbols)
-        offset = abs(base.as_coeff_Add()[0]) if base.is_Add else 0
-        shape = 0 if base.is_number else 1 if base.is_Symbol or item_name(base) else 2
-        return (
-            max(kind, 1) if kind > 1 else 0,
-            varies,
-            kind,
-            shape,
-            bool(item_name(base)),
-            len(base.args),
-            names,
-            offset,
-            str(base),
-        )
+        offset = sum(abs(term.as_coeff_Mul()[0]) for term in base.args) if base.is_Add else 0
+        shape = 0 if base.is_Symbol or item_name(base) else len(base.args)
+        letter = [] if base.is_number else [(4, 0, "")] if item_name(base) else names[-1:]
+        return (kind if kind > 1 else 0, varies, kind, letter, shape, names, offset, str(base))
 
     def power(self, base: Expr, exponent: Expr) -> Node:
         written = self(base)
         if exponent == 1:
             return written
+        if written.kind == "neg" and exponent.is_even and not base.is_number:
+            written = tree.bare(written.args[0])
         if isinstance(base, sympy.gamma):
             return written.with_args(written.args[0], tree.power(written.args[1], self.script(exponent)))
         return tree.power(written, self.script(exponent))

@@ -23,7 +23,7 @@ from derive.judge.verdicts import judge
 from derive.meaning import statements
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, release, symbol
-from derive.meaning.names import symbol_name, symbols_in
+from derive.meaning.names import symbol_name
 from derive.meaning.reading import read
 from derive.meaning.setting import setting_of
 from derive.meaning.signs import Signs, signs_of
@@ -61,8 +61,8 @@ class Derivation:
         self.results: dict[str, Expr | NoAnswer | Unsolved] = {}
         self.statements: dict[str, Statement] = {}
         self.checks: list[Check] = []
-        # Conditions that steps had to assume, beyond the model's.
-        self.provisos: tuple[Node, ...] = ()
+        # Quantities that steps had to assume positive, beyond what the model says.
+        self.provisos: tuple[Expr, ...] = ()
         # The caller's own SymPy symbols, in which results are given.
         self.symbols: dict[str, Expr] = {}
         self.focus: tuple[Expr, ...] = ()
@@ -108,7 +108,13 @@ class Derivation:
 
     def expression(self, formula: Formula) -> Expr:
         """What a formula means under the facts in force, in SymPy."""
-        return to_sympy(read(self.facts, self.formula(formula))) if isinstance(formula, str | Node) else inward(formula)
+        if not isinstance(formula, str | Node):
+            return inward(formula)
+        found = to_sympy(read(self.facts, self.formula(formula)))
+        # The reader primes the index of x̄ under a sum over i; that mean does not depend on i, so the prime can go.
+        primed = [part for part in found.atoms(sympy.Sum) if part.variables[0].name.endswith("'")]
+        plain_index = {part: symbol(part.variables[0].name.rstrip("'")) for part in primed}
+        return found.xreplace({p: p.xreplace({p.variables[0]: i}) for p, i in plain_index.items() if not p.has(i)})
 
     def text(self, words: Words, *parts: Formula) -> Text:
         """Prose, with formulas between dollar signs."""
@@ -132,7 +138,7 @@ class Derivation:
         """Prose whose formulas become facts: `$a > 0$`, `$X \\sim N(0, 1)$`, `$w = a/(a+b)$`."""
         self.say(words, *parts)
         for piece in self.text(words, *parts):
-            if isinstance(piece, Node) and any(part.kind == "rel" for part in (piece, *piece.args)):
+            if isinstance(piece, Node) and any(part.kind in ("rel", "dots") for part in (piece, *piece.args)):
                 self.facts = statements.learn(self.facts, piece)
 
     def define(self, left: Formula, right: Formula) -> Node:
@@ -187,8 +193,10 @@ class Derivation:
         for quantity in quantities:
             if not self.signs.positive(quantity):
                 condition = self.positivity(quantity)
+                if condition in self.facts.conditions:
+                    continue
                 self.suppose(f"Suppose that $#1${why}.", condition)
-                self.provisos += (condition,)
+                self.provisos += (quantity,)
                 self.note_positive(quantity)
 
     def positivity(self, quantity: Expr, signs: Signs | None = None) -> Node:
@@ -230,15 +238,23 @@ class Derivation:
         return quoted(self.facts, self.formula(formula), self.symbols)
 
     def state(self, result: str, left: Node, right: Node, sign: str = "=") -> None:
-        used = (
-            statements.depends_on(self.facts, right)
-            | statements.depends_on(self.facts, left)
-            | setting_of(self.facts).parameters
-        )
         self.results[result] = self.quote(right)
-        self.statements[result] = Statement(
-            left, right, tuple(c for c in self.provisos if used & set(symbols_in(c))), sign
-        )
+        self.statements[result] = Statement(left, right, self._conditions(), sign)
+
+    def _conditions(self) -> tuple[Node, ...]:
+        """The provisos so far, less any that a later one implies."""
+        assumed = {quantity for quantity, _ in self._positive} | set(self.provisos)
+        known = tuple(pair for pair in self.signs.known if not any(pair[0] in (q, q - 1) for q in assumed))
+        signs, needed = replace(self.signs, known=known), []
+        for quantity in reversed(self.provisos):
+            if not signs.positive(quantity):
+                needed.append(self.positivity(quantity, signs))
+                signs = signs.given(quantity)
+        return tuple(dict.fromkeys(reversed(needed)))
+
+    def start_afresh(self) -> None:
+        """Ends the facts in force, for a part of a proof that makes its own assumptions."""
+        self.facts, self._positive, self.provisos = Facts(exact_decimals=True), (), ()
 
     def include(self, other: Derivation, prefix: str = "") -> None:
         """Goes on from another derivation: its working, its facts and its results become this one's."""

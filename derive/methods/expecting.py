@@ -17,8 +17,10 @@ from derive.meaning.setting import setting_of
 from derive.methods import extremes
 from derive.methods.derivation import Chain, Derivation, Formula
 from derive.notation.terminal import plain
+from derive.notation.tree import Node
 
 _MOST_ROUNDS = 30
+SHORTCUT = "the shortcut formula"
 
 
 class Infinite(Exception):
@@ -41,10 +43,10 @@ class Expecting:
         sample = any(variable.size is not None for variable in self.randomness.setting.facts.variables.values())
         return f"{way} over the support" + ", convolved over the sample" * sample
 
-    def of(self, moment: Expr, start: Formula | None = None, reason: str = "") -> Chain:
+    def of(self, moment: Expr, start: Formula | None = None, reason: str = "", written: Node | None = None) -> Chain:
         """The chain that finds a `Mean` or a `Variance`, after those of the moments that it needs.
 
-        With a `start`, the chain begins there, and `reason` leads on to the moment.
+        With a `start`, the chain begins there, and `reason` leads on to the moment, which may be given as `written`.
         """
         if start is None and moment in self.chains:
             return self.chains[moment]
@@ -52,7 +54,7 @@ class Expecting:
         self.derivation.provide([quantity for move in moves for quantity in move.needs], ", so that this converges")
         chain = self.derivation.chain(moment if start is None else start)
         if reason:
-            chain.equals(moment, reason)
+            chain.equals(written or moment, reason)
         self.chains[moment] = chain.follow(moves)
         return chain
 
@@ -81,7 +83,8 @@ class Expecting:
                 for moment in pending
                 if (move := self.rule(moment, moment == goal or len(moves) == 1 and line == moment))
             }
-            if found:
+            # Each half of the shortcut formula gets a chain of its own.
+            if found and not (moves and moves[-1].reason == SHORTCUT):
                 reason = next(iter(found.values())).reason
                 line = _counted(
                     line.xreplace({moment: move.result for moment, move in found.items() if move.reason == reason})
@@ -96,6 +99,9 @@ class Expecting:
                     {m: value if nested or value.is_Atom else Held(value) for m, value in values.items()}
                 )
                 reason = "from above"
+            line = line.xreplace(
+                {Mean(item(letter, 1)): sympy.S.Zero for letter in self.deviations if goal.has(sympy.Sum)}
+            )
             if moves and moves[-1].reason == reason == "linearity":
                 moves.pop()
             moves.append(Move(line, reason))
@@ -163,7 +169,9 @@ class Expecting:
         derivation, index = self.derivation, symbol("i")
         centre, letter = self.of(Mean(self.randomness.first(sample))).value, derivation.fresh("Y", "W", "U")
         derivation.suppose(
-            "A shift leaves the statistic alone, so let $#1 = #2$.", item(letter, index), item(sample, index) - centre
+            "A shift leaves the statistic alone, so let $#1 = #2$, which has mean 0.",
+            item(letter, index),
+            item(sample, index) - centre,
         )
         self.deviations[letter] = (sample, centre)
         facts = self.randomness.setting.facts
@@ -202,7 +210,7 @@ class Expecting:
 
 def _shortcut(variance: Expr) -> Move:
     body, given = variance.args[0], variance.args[1:]
-    return Move(Mean(body**2, *given) - Mean(body, *given) ** 2, "the shortcut formula")
+    return Move(Mean(body**2, *given) - Mean(body, *given) ** 2, SHORTCUT)
 
 
 def _counted(line: Expr) -> Expr:

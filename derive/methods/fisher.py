@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import sympy
 
-from derive.algebra.forms import expanded, separated, size, split, tidy
+from derive.algebra.forms import separated, size, split, tidy
 from derive.algebra.samples import spread_all
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Held, Mean, item, symbol
@@ -38,11 +38,8 @@ class _Information:
         self.expecting = Expecting(derivation)
 
     def slope(self, expression: Expr) -> Expr:
-        return (
-            differentiated(expression, self.theta, self.derivation)
-            if self.scale == 1
-            else expanded(self.scale * expression.diff(self.theta))
-        )
+        terms = sympy.Add.make_args(differentiated(expression, self.theta, self.derivation))
+        return sympy.Add(*(self.scale * term for term in terms))
 
     def log_density(self, part: Part, order: int, random: bool = False, index: Node | None = None) -> Node:
         logarithm = product(Node("fn", "log"), part.density(random, index))
@@ -85,6 +82,9 @@ class _Information:
                     cited=True,
                 )
                 return chain.equals(mean, "from above").follow(moves)
+        if bend is None:
+            # At a corner the derivative does not exist, so the definition uses the score as found on either side.
+            definition = derivation.formula("E[(#1)^2]", self.random(part, score))
         mean = Mean(self.random(part, tidy(score**2, derivation.signs)))
         moves = self.expecting.moves(mean)
         derivation.provide([quantity for move in moves for quantity in move.needs], ", so that this converges")

@@ -55,6 +55,7 @@ class _Maximising:
         data = {symbol(law.point) for part in parts for law in part.laws} | {
             mean for total in self.means.values() for mean in total.free_symbols if "bar" in mean.name
         }
+        data |= set(map(symbol, derivation.facts.variables))
         self.space = [
             gap for gap, _ in derivation.signs.known if gap.has(*self.parameters) and not gap.free_symbols & data
         ]
@@ -226,6 +227,7 @@ class _Maximising:
         if self.observed and not self.announced:
             self.observed.announce(self.derivation)
             self.announced = True
+            self.derivation.provisos = ()
 
     def solve_numerically(self, pending: list[Expr]) -> None:
         derivation = self.derivation
@@ -350,6 +352,10 @@ def mle(
     with settling(derivation, *names.values()):
         refuse_latent(derivation, parts)
         work = _Maximising(derivation, parts, parameters, model.typesetter.index, observed)
+        if len(parameters) > 1 and parts[0].size is not None and len(parts) == 1:
+            derivation.provide(
+                [derivation.expression(parts[0].size) - 1], ", since one observation cannot fix several parameters"
+            )
         work.write_likelihood()
         work.write_scores()
         try:

@@ -1,5 +1,7 @@
 """`mse`: the bias, variance and mean squared error of an estimator."""
 
+import sympy
+
 from derive.algebra.forms import size, tidy
 from derive.meaning.held import Held, Mean, Variance
 from derive.meaning.model import Model
@@ -23,8 +25,20 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
             derivation.expression(estimator),
             derivation.expression(target),
         )
+        divisors = [part.base for part in statistic.atoms(sympy.Pow) if part.exp.is_negative]
+        derivation.provide(
+            [
+                d
+                for d in divisors
+                if derivation.signs.is_integer(d)
+                and derivation.signs.nonnegative(d)
+                and not expecting.randomness.leaves(d)
+            ]
+        )
         derivation.heading("The bias")
-        mean = expecting.of(Mean(statistic), derivation.formula("E[#1]", letter), "definition of the estimator").value
+        mean = expecting.of(
+            Mean(statistic), derivation.formula("E[#1]", letter), "definition", derivation.formula("E[#1]", estimator)
+        ).value
         bias = derivation.chain(derivation.formula("E[#1] - #2", letter, target))
         bias.equals(derivation.formula("#1 - #2", mean, target), "from above").equals(
             tidy(mean - goal, derivation.signs), "simplify"
@@ -35,7 +49,10 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
 
         derivation.heading("The variance")
         variance = expecting.of(
-            Variance(statistic), derivation.formula("Var(#1)", letter), "definition of the estimator"
+            Variance(statistic),
+            derivation.formula("Var(#1)", letter),
+            "definition",
+            derivation.formula("Var(#1)", estimator),
         )
         derivation.conclude("variance", variance.rounded(), expecting.method())
 

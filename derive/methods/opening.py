@@ -246,9 +246,11 @@ def _state_conditions(derivation: Derivation, model: Model, conditions: Sequence
                 else None
             )
             shown.append(derivation.positivity(gap, replace(signs, known=())) if gap is not None else condition)
-    whole = [name_tree(found) for found in sorted(model.facts.integers)]
     clauses: list[Node | Text] = [*dict.fromkeys(shown)]
-    clauses += [(*listed(whole), " is an integer" if len(whole) == 1 else " are integers")] * bool(whole)
+    for whole in map(name_tree, sorted(model.facts.integers)):
+        positive = [c for c in (relation(whole, ">=", num(1)), relation(whole, ">", num(0))) if c in clauses]
+        clauses = [c for c in clauses if c not in positive]
+        clauses.append((whole, " is a positive integer" if positive else " is an integer"))
     if clauses:
         derivation.say(("where ", *listed(clauses), "."))
     if several:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from derive.algebra.moves import Diverges
-from derive.errors import NoDerivation
+from derive.errors import NoDerivation, Unwritable
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Infinite
 from derive.methods.record import NoAnswer, Unsolved
@@ -19,9 +19,9 @@ def settling(derivation: Derivation, *names: str) -> Iterator[None]:
         return
     except Infinite as infinite:
         outcome = NoAnswer(str(infinite))
-    except (NoDerivation, Diverges) as error:
+    except (NoDerivation, Unwritable, Diverges) as error:
         outcome = Unsolved(
-            str(error) if isinstance(error, NoDerivation) else "an integral or a sum on the way diverges"
+            str(error) if not isinstance(error, Diverges) else "an integral or a sum on the way diverges"
         )
     for name in names:
         derivation.results.setdefault(name, outcome)

@@ -43,6 +43,7 @@ class _Updating:
         # Letters for the posterior's parameters, and what they stand for.
         self.letters: dict[Expr, Expr] = {}
         self.law = self.narrowed(prior.laws[0])
+        self.method = f"{'summation' if self.law.discrete else 'quadrature'} of prior times likelihood"
 
     def put(self, expression: Expr) -> Expr:
         return self.observed.put(expression, self.derivation) if self.observed else expression
@@ -102,9 +103,16 @@ class _Updating:
 
     def name_parameter(self, letters: Sequence[str], value: Expr, positive: bool = True) -> tuple[Expr, Expr]:
         letter = symbol(self.derivation.fresh(*letters))
-        self.letters[letter] = tidy(value, self.derivation.signs)
-        if positive:
-            self.derivation.note_positive(letter)
+        self.letters[letter] = min(
+            value, tidy(value, self.derivation.signs), key=lambda form: size(form) - 4 * (form is value)
+        )
+        derivation, (offset, rest) = self.derivation, self.letters[letter].as_coeff_Add()
+        if offset > 0 and derivation.signs.nonnegative(rest):
+            derivation.note_positive(letter - offset, strict=derivation.signs.positive(rest))
+            if rest == 0:
+                derivation.note_positive(offset - letter, strict=False)
+        elif positive:
+            derivation.note_positive(letter)
         return letter, self.letters[letter]
 
     def complete_the_square(self, chain: Chain, coefficients: list[Expr]) -> tuple[str, tuple[Expr, ...]]:
@@ -215,9 +223,8 @@ class _Updating:
             final.equals(min(full, tidy(full, derivation.signs), key=size), "put in the parameters")
             expecting.chains[kind(self.theta, *given)] = Chain(derivation, chain.first, value=value)
             chain = final
-        derivation.conclude(
-            result, chain.rounded(), f"{'summation' if self.law.discrete else 'quadrature'} of prior times likelihood"
-        )
+        derivation.provisos = tuple(quantity.xreplace(self.letters) for quantity in derivation.provisos)
+        derivation.conclude(result, chain.rounded(), self.method)
 
 
 def _in_own_letter(facts: Facts, parameter: str) -> Facts:
@@ -250,11 +257,16 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
             derivation,
             substitute(chain.last, {derivation.formula(k): derivation.formula(v) for k, v in work.letters.items()}),
         )
+        if family and family[0] == "Normal":
+            mean, variance = (work.letters[letter] for letter in family[1])
+            constant = tidy(1 / sympy.sqrt(2 * sympy.pi * variance), derivation.signs)
+            rate = tidy(1 / (2 * variance), derivation.signs)
+            explicit = derivation.formula(r"#1 \exp\left\{-#2 (#3 - #4)^2\right\}", constant, rate, work.theta, mean)
         derivation.confirm(Relation(chain.last, "=", explicit), relation(chain.last, "=", explicit))
         derivation.conclude(
             "density",
             derivation.chain(explicit),
-            f"prior times likelihood over its {'sum' if law.discrete else 'quadrature'}",
+            work.method,
             work.posterior,
             work.posterior,
         )

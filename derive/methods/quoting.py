@@ -53,4 +53,5 @@ def quoted(facts: Facts, line: Node, symbols: Mapping[str, Expr]) -> Expr:
     found = found.xreplace(
         {part: sympy.Symbol(f"{item_name(part)}_{part.args[0]}") for part in items_in(found) if part.args[0].is_Integer}
     )
+    found = found.xreplace({part: sympy.Indexed(str(item_name(part)), *part.args) for part in items_in(found)})
     return found.xreplace({part: symbols.get(part.name, sympy.Symbol(part.name)) for part in found.atoms(sympy.Symbol)})

@@ -31,7 +31,11 @@ def plain(node: Node) -> str:
         case "binom":
             return f"C({plain(parts[0])}, {plain(parts[1])})"
         case "root":
-            return f"√{_whole(parts[0])}" if parts[1] == EMPTY else f"{_whole(parts[0])}^(1/{_whole(parts[1])})"
+            return (
+                f"√{f'({plain(parts[0])})' if parts[0].kind == 'pow' else _whole(parts[0])}"
+                if parts[1] == EMPTY
+                else f"{_whole(parts[0])}^(1/{_whole(parts[1])})"
+            )
         case "pow" | "sub":
             return plain(parts[0]) + _script("^" if node.kind == "pow" else "_", parts[1])
         case "prime" | "factorial" | "percent":
@@ -67,7 +71,12 @@ def _is_call(node: Node) -> bool:
 def _whole(node: Node) -> str:
     """The node as one unit, in brackets unless it is one already."""
     text = plain(node)
-    unit = node.kind in _WHOLE or _is_call(node) or (node.kind in ("pow", "root") and not set("^( ") & set(text[1:]))
+    unit = (
+        node.kind in _WHOLE
+        or node.kind == "root"
+        or _is_call(node)
+        or (node.kind == "pow" and not set("^( ") & set(text[1:]))
+    )
     return text if unit or (node.kind == "pow" and "^" not in text) else f"({text})"
 
 

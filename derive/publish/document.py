@@ -7,6 +7,7 @@ from derive.methods.derivation import Derivation
 from derive.methods.opening import listed
 from derive.methods.record import Block, Heading, NoAnswer, Paragraph, Step, Table, Text, Unsolved
 from derive.notation.tree import Node, relation
+from derive.notation.vocabulary import LETTERS
 
 _SHOWN_DIGITS = 16
 _TITLES = {"mse": "Mean squared error", "bound": "Cramér–Rao bound", "family": "Law"}
@@ -35,7 +36,11 @@ def reason_of(step: Step) -> Text:
 
 
 def _title(name: str) -> str:
-    is_symbol = len(name) == 1 or name_tree(name.removesuffix("^2")).kind == "sub"
+    is_symbol = (
+        name.removesuffix("^2") in LETTERS
+        or len(name.removesuffix("^2")) == 1
+        or name_tree(name.removesuffix("^2")).kind == "sub"
+    )
     return _TITLES.get(name, "" if is_symbol else name.replace("-", " ").capitalize())
 
 

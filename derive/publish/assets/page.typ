@@ -7,7 +7,6 @@
 #set table(stroke: none, inset: (x: 8pt, y: 4pt))
 #set table.hline(stroke: 0.5pt)
 #show table: set text(size: 10pt)
-#show figure: set block(breakable: true)
 
 // A formula in a row, at display size, and no wider than the room that it has.
 #let fitted(body, room) = context {
@@ -19,16 +18,21 @@
 
 // Rows of a left side, a formula and a remark. The remark drops below a formula that leaves it no room.
 #let rows(cells, flush) = layout(size => {
-  let column = calc.max(..cells.map(row => measure(shown(row.at(0))).width))
+  let lead = cell => if flush { strong(cell) } else { shown(cell) }
+  let column = calc.max(..cells.map(row => measure(lead(row.at(0))).width))
   let remark = cell => text(size: 9.5pt, fill: luma(70), cell)
   for (head, formula, reason) in cells {
-    let spare = column - measure(shown(head)).width
+    let spare = column - measure(lead(head)).width
     block(spacing: 0.85em, breakable: false, width: 100%, {
       set text(top-edge: "bounds", bottom-edge: "bounds")
       box(height: 0.75em, width: 0pt)
       if flush { strong(head) + h(spare + 2em) } else { h(spare) + shown(head) + h(0.28em) }
       if formula.func() == math.equation { fitted(shown(formula), size.width - column - if flush { 24pt } else { 4pt }) } else { formula }
-      if reason != [] { h(1.5em, weak: true) + box(width: 0pt) + sym.zws + h(1fr) + box(remark(reason)) }
+      if reason != [] {
+        let used = column + measure(shown(formula)).width + measure(remark(reason)).width + 3em.to-absolute()
+        if used > size.width { linebreak() }
+        h(1fr) + box(remark(reason))
+      }
     })
   }
 })

@@ -1,0 +1,47 @@
+"""The Beta function."""
+
+from sympy import Integral, binomial, exp, gamma, oo, symbols
+
+from derive import Derivation
+
+alpha, beta, s, t, u, z = symbols("alpha beta s t u z", positive=True)
+
+
+def beta_constant(proof: Derivation) -> None:
+    kernel = u ** (alpha - 1) * (1 - u) ** (beta - 1)
+    area = Integral(kernel, (u, 0, 1))
+    proof.suppose(r"Let $\alpha > 0$ and $\beta > 0$.")
+    proof.say(r"We seek the constant $c$ for which $c #1$ is a density on the unit interval.", proof.formula(kernel))
+    proof.say("The integral has no elementary antiderivative, but it turns up in a product of two gamma integrals.")
+
+    proof.heading("A product of gamma integrals")
+    first, second = (Integral(v ** (shape - 1) * exp(-v), (v, 0, oo)) for v, shape in ((s, alpha), (t, beta)))
+    chain = proof.chain(gamma(alpha) * gamma(beta))
+    chain.equals(proof.formula("#1 #2", first, second), "the gamma integral, twice")
+    chain.equals(r"\int_0^\infty \int_0^\infty s^{\alpha-1} t^{\beta-1} e^{-(s+t)} \, dt \, ds", "as a double integral")
+    chain.equals(
+        r"\int_0^\infty \int_s^\infty s^{\alpha-1} (z-s)^{\beta-1} e^{-z} \, dz \, ds", proof.text("put $z = s + t$")
+    )
+    chain.equals(
+        r"\int_0^\infty \int_0^z s^{\alpha-1} (z-s)^{\beta-1} e^{-z} \, ds \, dz", "Tonelli's theorem", cited=True
+    )
+    chain.equals(
+        r"\int_0^\infty \int_0^1 (z u)^{\alpha-1} (z - z u)^{\beta-1} e^{-z} z \, du \, dz", proof.text("put $s = z u$")
+    )
+    radial = Integral(z ** (alpha + beta - 1) * exp(-z), (z, 0, oo))
+    chain.equals(proof.formula("#1 #2", radial, area), "separate the variables")
+    chain.equals(gamma(alpha + beta) * area, "the gamma integral")
+    proof.say("Tonelli's theorem lets the order of integration change, since the integrand is nowhere negative.")
+
+    proof.heading("The constant")
+    constant = proof.let("c", 1 / area, "the density integrates to 1")
+    constant.equals(gamma(alpha + beta) / (gamma(alpha) * gamma(beta)), "divide the identity above")
+    proof.conclude("constant", constant, "quadrature over the support")
+
+    proof.heading("Whole shapes")
+    proof.suppose(r"For $\alpha = 1, 2, \ldots$ and $\beta = 1, 2, \ldots$ each gamma function is a factorial.")
+    whole = proof.chain(constant.last)
+    whole.equals(r"\frac{(\alpha+\beta-1)!}{(\alpha-1)! (\beta-1)!}", proof.text(r"$\Gamma(n) = (n-1)!$"))
+    ways = proof.formula(r"(\alpha+\beta-1) #1", binomial(alpha + beta - 2, alpha - 1))
+    whole.equals(ways, "take out one factor")
+    proof.conclude("whole-shapes", whole, "quadrature over the support", against="c", left="c")

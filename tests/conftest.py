@@ -1,0 +1,25 @@
+import json
+
+import pytest
+from hypothesis import settings
+
+from derive.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command in this process, and gives its exit status, output and errors."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def report(command):
+    return lambda *arguments: json.loads(command(*arguments, "--json")[1])

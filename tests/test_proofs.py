@@ -1,0 +1,117 @@
+"""The course's proofs: they hold, they are what `output/` keeps, and the judge rejects each once it is corrupted."""
+
+import ast
+import shutil
+import subprocess
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+import sympy
+
+import derive
+from derive import proofs
+from derive.judge.claims import Relation
+from derive.judge.verdicts import judge
+from derive.notation.latex import latex
+from derive.notation.tree import group, negative, num, product, total
+
+ROOT = Path(__file__).parents[1]
+built = cache(proofs.build)
+# One worker builds each proof, once.
+every_proof = pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=pytest.mark.xdist_group(n)) for n in proofs.TITLES]
+)
+
+
+@every_proof
+def test_is_confirmed_checked_and_kept(name, tmp_path):
+    proof = built(name)
+    assert set(proof.tally) <= {"proved", "checked", "cited", "given"}
+    assert proof.checks and all(check.digits >= 25 for check in proof.checks)
+    assert {check.result for check in proof.checks} == set(proof.results) - {"family"}
+    proof.save(tmp_path / "proof.tex")
+    assert (tmp_path / "proof.tex").read_text("utf-8") == (ROOT / "output" / f"{name}.tex").read_text("utf-8")
+    proof.save(tmp_path / "proof.pdf")
+    assert (tmp_path / "proof.pdf").read_bytes().startswith(b"%PDF")
+
+
+@every_proof
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_compiles_with_no_line_off_the_page(name, tmp_path):
+    source = ROOT / "output" / f"{name}.tex"
+    done = subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", source], cwd=tmp_path)
+    assert done.returncode == 0
+    assert "Overfull \\hbox" not in (tmp_path / f"{name}.log").read_text("latin-1")
+
+
+def with_exponent_raised(node):
+    """The tree with 1 added to its first exponent, or None if it has none."""
+    if node.kind == "pow" and node.args[0].kind != "sub" or node.kind == "pow" and node.args[0].args[0].kind != "group":
+        return node.with_args(node.args[0], total(node.args[1], num(1)))
+    for position, part in enumerate(node.args):
+        if changed := with_exponent_raised(part):
+            return node.with_args(*node.args[:position], changed, *node.args[position + 1 :])
+    return None
+
+
+def corruptions(claim):
+    """A sign, a factor and an exponent, but for those that leave a claim true."""
+    line = claim.right
+    if line == num(0):
+        return [num(1) if claim.sign != "<=" else negative(num(1))]
+    scaled = [] if claim.sign == "propto" else [negative(line), product(num(2), group(line))]
+    changed = [*scaled, with_exponent_raised(line) if "O(" not in latex(line) or claim.left.kind != "big" else None]
+    return [found for found in changed if found]
+
+
+@every_proof
+def test_any_corrupted_step_is_rejected(name):
+    steps = built(name).steps
+    tried = 0
+    for step, following in zip(steps, [*steps[1:], None], strict=True):
+        if not (step.verdict.confirmed and isinstance(step.claim, Relation)):
+            continue
+        for line in corruptions(step.claim):
+            claims = [(step.facts, replace(step.claim, right=line))]
+            if following and following.claim and following.claim.left == step.right:
+                claims.append((following.facts, replace(following.claim, left=line)))
+            verdicts = (judge(facts, claim, as_usual=True).kind for facts, claim in claims)
+            assert "wrong" in verdicts, f"{latex(step.claim.left)} {step.sign} {latex(line)}"
+            tried += 1
+    assert tried >= 15
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "expected"),
+    [
+        ("beta-constant", "constant", "gamma(a + b)/(gamma(a)*gamma(b))"),
+        ("beta-binomial", "variance", "(a + x)*(b + n - x)/((a + b + n)**2*(a + b + n + 1))"),
+        ("normal-normal", "mean", "(tau**2*mu + sigma**2*x)/(sigma**2 + tau**2)"),
+        ("bernoulli-information", "score", "(x - theta)/(theta*(1 - theta))"),
+        ("bernoulli-information", "mean-square-score", "1/(theta*(1 - theta))"),
+        ("chi-square-density", "density", "z**(k/2 - 1)*exp(-z/2)/(2**(k/2)*gamma(k/2))"),
+        ("serial-mle-mse", "mse", "(2*theta**2 - 3*theta + 1)/6"),
+        ("serial-unbiased-mse", "mse", "(theta**2 - 1)/3"),
+    ],
+)
+def test_results(name, result, expected):
+    found = built(name).results[result]
+    plain = {s: sympy.Symbol({"alpha": "a", "beta": "b"}.get(s.name, s.name)) for s in found.free_symbols}
+    assert sympy.simplify(found.xreplace(plain) - sympy.sympify(expected)) == 0
+
+
+def test_theorems_that_are_not_proved_are_cited():
+    text = (ROOT / "output" / "cramer-rao.tex").read_text("utf-8")
+    assert "Cauchy--Schwarz (cited)" in text
+    assert text.count("differentiate under the integral (cited)") == 2
+
+
+def test_proofs_use_the_public_api_alone():
+    for source in (ROOT / "proofs").glob("*.py"):
+        for node in ast.walk(ast.parse(source.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("derive"):
+                assert node.module == "derive" and {alias.name for alias in node.names} <= set(derive.__all__)
+            elif isinstance(node, ast.Import):
+                assert not any(alias.name.startswith("derive.") for alias in node.names)
