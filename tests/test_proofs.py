@@ -14,6 +14,7 @@ import derive
 from derive import proofs
 from derive.judge.claims import Relation
 from derive.judge.verdicts import judge
+from derive.methods.record import Working
 from derive.notation.latex import latex
 from derive.notation.tree import group, negative, num, product, total
 
@@ -47,8 +48,8 @@ def test_compiles_with_no_line_off_the_page(name, tmp_path):
 
 
 def with_exponent_raised(node):
-    """The tree with 1 added to its first exponent, or None if it has none."""
-    if node.kind == "pow" and node.args[0].kind != "sub" or node.kind == "pow" and node.args[0].args[0].kind != "group":
+    """The tree with 1 added to its first exponent, or None. Powers of X are left, being all alike for a 0-1 variable."""
+    if node.kind == "pow" and node.args[0].text not in ("x", "X") and node.args[0].kind != "sub":
         return node.with_args(node.args[0], total(node.args[1], num(1)))
     for position, part in enumerate(node.args):
         if changed := with_exponent_raised(part):
@@ -56,24 +57,28 @@ def with_exponent_raised(node):
     return None
 
 
-def corruptions(claim):
-    """A sign, a factor and an exponent, but for those that leave a claim true."""
-    line = claim.right
-    if line == num(0):
-        return [num(1) if claim.sign != "<=" else negative(num(1))]
-    scaled = [] if claim.sign == "propto" else [negative(line), product(num(2), group(line))]
-    changed = [*scaled, with_exponent_raised(line) if "O(" not in latex(line) or claim.left.kind != "big" else None]
-    return [found for found in changed if found]
+def corruptions(step, is_zero):
+    """A sign, a factor and an exponent, but for those that leave a step true."""
+    if is_zero:
+        return [total(step.right, num(1))]
+    scaled = [] if step.sign == "propto" else [negative(step.right), product(num(2), group(step.right))]
+    return [found for found in (*scaled, with_exponent_raised(step.right)) if found]
+
+
+def lines_of(proof):
+    """Each step, the one after it in its chain, and whether the chain's value is 0."""
+    for steps in (block.steps for block in proof.blocks if isinstance(block, Working)):
+        for step, following in zip(steps, [*steps[1:], None], strict=True):
+            yield step, following, steps[-1].right == num(0) and steps[-1].sign == "=" or step.right == num(0)
 
 
 @every_proof
 def test_any_corrupted_step_is_rejected(name):
-    steps = built(name).steps
     tried = 0
-    for step, following in zip(steps, [*steps[1:], None], strict=True):
+    for step, following, is_zero in lines_of(built(name)):
         if not (step.verdict.confirmed and isinstance(step.claim, Relation)):
             continue
-        for line in corruptions(step.claim):
+        for line in corruptions(step, is_zero):
             claims = [(step.facts, replace(step.claim, right=line))]
             if following and following.claim and following.claim.left == step.right:
                 claims.append((following.facts, replace(following.claim, left=line)))

@@ -186,7 +186,8 @@ def _positive_factors(base: Expr, signs: Signs) -> list[tuple[Expr, Expr]]:
     ]
     base = sympy.Mul(*parts, evaluate=not (len(parts) == 2 and parts[0].is_Rational and parts[1].is_Add))
     coefficient, rest = base.as_coeff_Mul()
-    factors, unsigned = [], []
+    factors: list[tuple[Expr, Expr]] = []
+    unsigned = []
     for factor in sympy.Mul.make_args(rest) if rest != 1 else ():
         inner, power = factor.as_base_exp()
         sign = signs.sign(inner) if power.is_Integer else 1
@@ -254,7 +255,8 @@ def as_gammas(expression: Expr) -> Expr:
         return gamma(n + 1) / gamma(k + 1) / gamma(n - k + 1)
 
     expression = expression.replace(sympy.factorial, lambda n: gamma(n + 1)).replace(sympy.binomial, choose)
-    shifted, least = {}, {}
+    shifted = {}
+    least: dict[tuple[Expr, Expr], Expr] = {}
     parts = [(*expanded(found.args[0]).as_coeff_Add(), found) for found in expression.atoms(sympy.gamma)]
     for offset, rest, found in sorted(parts, key=lambda part: part[0]):
         if offset - least.setdefault((rest, offset % 1), offset) > _MOST_SHIFTS:

@@ -50,7 +50,7 @@ def _of_base(base: Expr, h: Expr, signs: Signs) -> Expr | None:
     if not base.is_Add:
         return None
     terms = terms_in(base, h)
-    orders = [_at_infinity(term, h, signs) for term in terms]
+    orders: list[Expr] = [_at_infinity(term, h, signs) for term in terms]
     if None in orders or len(set(orders)) < len(orders):
         return None
     return next((p for p in orders if all(p == q or q == VANISHES or signs.nonnegative(p - q) for q in orders)), None)
@@ -58,7 +58,7 @@ def _of_base(base: Expr, h: Expr, signs: Signs) -> Expr | None:
 
 def _of_exponential(exponent: Expr, h: Expr, signs: Signs) -> Expr | None:
     terms = {term: constant for term, constant in terms_in(separated(exponent, signs), h).items() if term != 1}
-    orders = {term: _at_infinity(term, h, signs) for term in terms}
+    orders: dict[Expr, Expr] = {term: _at_infinity(term, h, signs) for term in terms}
     if None in orders.values() or any(term.has(sympy.log) for term in terms):
         return None
     growing = [term for term in terms if not signs.nonnegative(-orders[term])]

@@ -142,7 +142,9 @@ class NormalForm:
     def power(self, base: Polynomial, power: Exponent) -> Polynomial:
         if len(base) == 1:
             [(monomial, coefficient)] = base.items()
-            if power == int(power) and (abs(coefficient) == 1 or abs(power) <= settings.MAX_NUMBER_DIGITS):
+            if power == int(power) and (
+                abs(coefficient) == 1 or -settings.MAX_NUMBER_DIGITS <= power <= settings.MAX_NUMBER_DIGITS
+            ):
                 return {
                     tuple((generator, own * power) for generator, own in monomial if power): Fraction(coefficient)
                     ** int(power)

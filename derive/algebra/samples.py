@@ -29,9 +29,7 @@ def spread(operation: Expr, signs: Signs, multiply_out: bool = True) -> Expr:
     body, back = _shielded(separated(operation.function, signs.under(operation)), index)
     count = upper - lower + (0 if isinstance(operation, sympy.Integral) else 1)
     if isinstance(operation, sympy.Product):
-        factors = [
-            _product_of(*factor.as_base_exp(), operation, signs, multiply_out) for factor in sympy.Mul.make_args(body)
-        ]
+        factors = [_product_of(factor, operation, signs, multiply_out) for factor in sympy.Mul.make_args(body)]
         return gathered(sympy.Mul(*factors)).xreplace(back)
     terms = terms_in(body, index).items() if multiply_out else _terms(body, index)
     parts = [
@@ -52,7 +50,8 @@ def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
     return [(term.xreplace(back), constant) for term, constant in terms_in(body.xreplace(squares), index).items()]
 
 
-def _product_of(base: Expr, power: Expr, operation: Expr, signs: Signs, multiply_out: bool) -> Expr:
+def _product_of(factor: Expr, operation: Expr, signs: Signs, multiply_out: bool) -> Expr:
+    base, power = factor.as_base_exp()
     index = operation.limits[0][0]
     if not base.has(index):
         return base ** spread(sympy.Sum(power, *operation.limits), signs, multiply_out)

@@ -38,7 +38,7 @@ def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: S
     ends = [_image(forward, x, end, signs) for end in (lower, upper)][:: direction or 1]
     if not direction or None in ends:
         return None
-    inside = signs.between(u, *ends)
+    inside = signs.between(u, ends[0], ends[1])
     body = integral.function.xreplace({x: backward}) * direction * backward.diff(u)
     constant, varying = split_integrand(_simplified(body, u, inside), u, inside)
     return constant * sympy.Integral(varying, (u, *ends))

@@ -105,7 +105,9 @@ def kinks(
     edges = list(dict.fromkeys(_edges(body, variable)))
     if not any(breaks for _, breaks in edges):
         return []
-    points, found, hints = roots.grid(lower, upper), [], []
+    points = roots.grid(lower, upper)
+    found: list[Number] = []
+    hints: list[Number] = []
     for edge, breaks in edges:
         zeros = (
             [NIL] if edge.op == "sym" else roots.zeros(evaluator.function_of(edge, variable, values), [*points, *hints])

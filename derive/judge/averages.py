@@ -107,7 +107,7 @@ class _Averaging:
             ends = (ONE, term.args[1]) if term.op == "order" else term.args[1:]
             parts = [
                 self.ground(term.args[0], {**values, term.data: mpf(k)}, bound)
-                for k in evaluator.indices(*ends, values)
+                for k in evaluator.indices(ends[0], ends[1], values)
             ]
             if term.op == "order":
                 return call("ranked", known(evaluator.value(term.args[2], values)), *parts)
@@ -328,7 +328,7 @@ def _degree(term: Term) -> float:
     if term.op in ("value", "sym"):
         return term.op == "sym"
     if term.op in ("add", "mul"):
-        return (max if term.op == "add" else sum)(map(_degree, term.args))  # type: ignore[operator]
+        return (max if term.op == "add" else sum)(map(_degree, term.args))
     if term.op == "pow" and term.args[1].op == "value" and mp.isint(term.args[1].data) and 0 < term.args[1].data < 99:
         return _degree(term.args[0]) * int(term.args[1].data)
     return float("inf")

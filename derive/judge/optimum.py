@@ -1,6 +1,7 @@
 """Maxima, found by search from the function's values alone, and claims about them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from mpmath import mp, mpf
 
@@ -58,6 +59,10 @@ def _moved(point: Point, axis: int, value: Number) -> Point:
     return [*point[:axis], value, *point[axis + 1 :]]
 
 
+def _on_line(height: Height, point: Point, axis: int, value: Number) -> Number:
+    return height(_moved(point, axis, value))
+
+
 def is_greatest(function: Term, variables: Sequence[str], claimed: Sequence[Term]) -> Trial:
     def trial(world: World, work: Work) -> Failure | None:
         evaluator = Evaluator(world, 30, work)
@@ -98,9 +103,8 @@ def maximise(world: World, function: Term, variables: Sequence[str], digits: int
         for axis in set(axes) - set(smooth):
             reach = (abs(point[axis]) or 1) * mpf("1e-3")
             if not whole[axis]:
-                point[axis] = summit(
-                    lambda x, k=axis: height(_moved(point, k, x)), point[axis] - reach, point[axis] + reach, 5 * digits
-                )  # type: ignore[misc]
+                line = partial(_on_line, height, point, axis)
+                point[axis] = summit(line, point[axis] - reach, point[axis] + reach, 5 * digits)
         return _newton(height, point, smooth, digits) if smooth else point
 
 

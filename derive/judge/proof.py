@@ -46,7 +46,9 @@ class _Reducer(Symbolic):
             return super().__call__(term)
         ends = [self(end) for end in term.args[1:]]
         inside = _Reducer(
-            self.randomness.setting, self.signs.between(symbol(term.data), *ends, whole=term.op != "int"), self.level
+            self.randomness.setting,
+            self.signs.between(symbol(term.data), ends[0], ends[1], whole=term.op != "int"),
+            self.level,
         )
         operator = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral}[term.op]
         body = inside(term.args[0])

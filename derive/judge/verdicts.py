@@ -252,11 +252,9 @@ def _refutation(test: _Test, premises: Premises, world: World, failure: Failure,
         if not running_index(condition)
         for name in condition.free & world.setting.parameters
     }
-    witness = {
-        _label(key): shown(value)
-        for key, value in {**world.values, **failure.at}.items()
-        if _is_shown(key, names, world)
-    }
+    values: dict[Key, Fraction | Number] = dict(world.values)
+    values.update(failure.at.items())
+    witness = {_label(key): shown(value) for key, value in values.items() if _is_shown(key, names, world)}
     return Verdict(
         "wrong",
         failure.reason or "the two sides differ",

@@ -190,9 +190,8 @@ class World:
             raise Undefined
         for attempt in range(_ATTEMPTS):
             if is_whole:
-                value = Fraction(
-                    self.style.integer(random, *(None if end is None else int(end) for end in (lower, upper)), attempt)
-                )  # type: ignore[call-arg,arg-type]
+                least, most = (None if end is None else int(end) for end in (lower, upper))
+                value = Fraction(self.style.integer(random, least, most, attempt))
             else:
                 value = self.style.real(random, lower, upper, attempt)
             self.values[key] = value

@@ -186,7 +186,7 @@ class _Conditioning:
                 self.held[subject] = self.reader.term(condition.args[2])
             elif event.free & variables.keys():
                 raise Unread(f"conditioning on `{plain(condition)}` is not read", condition.start, condition.end)
-        elif subject in variables and is_value and variables[subject].law is None:
+        elif subject in variables and is_value and variables[str(subject)].law is None:
             self.weights.append(self.reader.term(condition))
         elif subject in variables:
             self.hold(str(subject), condition.args[2] if is_value else condition)

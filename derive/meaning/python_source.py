@@ -38,6 +38,7 @@ def written_body(function: Callable[..., Any]) -> Node:
         raise InputError(
             f"`{function.__name__}` cannot be typeset; it must be a `def` that returns one formula: {error}"
         ) from None
+    latex = latex.replace("\\_", "_")
     for identifier, letter in _IDENTIFIERS.items():
         latex = latex.replace(f"\\mathrm{{{identifier}}}", f"\\{letter} ")
     try:

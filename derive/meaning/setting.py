@@ -62,7 +62,7 @@ class Setting:
     def cells(self) -> dict[str, tuple[Term | None, tuple[Term, ...]]]:
         """For each cell of a joint law, the number of trials and all the weights."""
         return {
-            name: (cells.trials and self.read(cells.trials), tuple(map(self.read, cells.weights)))
+            name: (self.read(cells.trials) if cells.trials else None, tuple(map(self.read, cells.weights)))
             for name, variable in self.facts.variables.items()
             if (cells := variable.cells)
         }

@@ -58,7 +58,8 @@ class Signs:
         return inside
 
     def under(self, operation: Expr) -> Signs:
-        return self.between(*operation.limits[0], whole=not isinstance(operation, sympy.Integral))
+        variable, lower, upper = operation.limits[0]
+        return self.between(variable, lower, upper, whole=not isinstance(operation, sympy.Integral))
 
     @cached_property
     def slack(self) -> dict[Expr, Expr]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import sympy
 
@@ -217,7 +218,7 @@ class Writer:
 
     def factor_order(self, factor: tuple[Expr, Expr]) -> tuple[object, ...]:
         base, power = factor
-        kinds = (
+        kinds: tuple[Any, ...] = (
             sympy.binomial,
             sympy.gamma,
             sympy.factorial,

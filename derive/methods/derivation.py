@@ -34,13 +34,11 @@ from derive.methods.record import (
     Block,
     Display,
     Heading,
-    NoAnswer,
     Paragraph,
     Statement,
     Step,
     Table,
     Text,
-    Unsolved,
     Working,
 )
 from derive.notation.latex import latex
@@ -58,7 +56,8 @@ class Derivation:
         self.title = title
         self.facts = facts or Facts(exact_decimals=True)
         self.blocks: list[Block] = []
-        self.results: dict[str, Expr | NoAnswer | Unsolved] = {}
+        # Each is a SymPy expression, a `NoAnswer` or an `Unsolved`.
+        self.results: dict[str, Expr] = {}
         self.statements: dict[str, Statement] = {}
         self.checks: list[Check] = []
         # Quantities that steps had to assume positive, beyond what the model says.
@@ -66,6 +65,7 @@ class Derivation:
         # The caller's own SymPy symbols, in which results are given.
         self.symbols: dict[str, Expr] = {}
         self.focus: tuple[Expr, ...] = ()
+        self._unassumed: Signs | None = None
         self._positive: tuple[tuple[Expr, bool], ...] = ()
 
     @property
@@ -195,6 +195,7 @@ class Derivation:
                 condition = self.positivity(quantity)
                 if condition in self.facts.conditions:
                     continue
+                self._unassumed = self._unassumed if self.provisos else self.signs
                 self.suppose(f"Suppose that $#1${why}.", condition)
                 self.provisos += (quantity,)
                 self.note_positive(quantity)
@@ -243,18 +244,12 @@ class Derivation:
 
     def _conditions(self) -> tuple[Node, ...]:
         """The provisos so far, less any that a later one implies."""
-        assumed = {quantity for quantity, _ in self._positive} | set(self.provisos)
-        known = tuple(pair for pair in self.signs.known if not any(pair[0] in (q, q - 1) for q in assumed))
-        signs, needed = replace(self.signs, known=known), []
+        signs, needed = self._unassumed or self.signs, []
         for quantity in reversed(self.provisos):
             if not signs.positive(quantity):
                 needed.append(self.positivity(quantity, signs))
                 signs = signs.given(quantity)
         return tuple(dict.fromkeys(reversed(needed)))
-
-    def start_afresh(self) -> None:
-        """Ends the facts in force, for a part of a proof that makes its own assumptions."""
-        self.facts, self._positive, self.provisos = Facts(exact_decimals=True), (), ()
 
     def include(self, other: Derivation, prefix: str = "") -> None:
         """Goes on from another derivation: its working, its facts and its results become this one's."""

@@ -71,7 +71,7 @@ def _block(block: Block | Results, columns: int) -> str:
         case Results():
             lines = _grid(
                 [
-                    [row.title, "  ".join(filter(None, (row.formula and plain(row.formula), words(row.note))))]
+                    [row.title, "  ".join(filter(None, (plain(row.formula or EMPTY), words(row.note))))]
                     for row in block.rows
                 ]
             )

@@ -12,7 +12,7 @@ from derive.notation.latex import latex
 from derive.publish.console import words
 
 
-class _Printer(StrPrinter):  # type: ignore[misc]
+class _Printer(StrPrinter):
     def _print_Exp1(self, expression: Expr) -> str:
         # `E` may be a symbol of the model.
         return "exp(1)"
