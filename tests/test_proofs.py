@@ -47,9 +47,13 @@ def test_compiles_with_no_line_off_the_page(name, tmp_path):
     assert "Overfull \\hbox" not in (tmp_path / f"{name}.log").read_text("latin-1")
 
 
+# All powers are alike of a variable that is 0 or 1, and of a bias that is 0.
+UNMOVED = ("x", "X", r"(E[T] - \theta)")
+
+
 def with_exponent_raised(node):
-    """The tree with 1 added to its first exponent, or None. Powers of X are left, being all alike for a 0-1 variable."""
-    if node.kind == "pow" and node.args[0].text not in ("x", "X") and node.args[0].kind != "sub":
+    """The tree with 1 added to its first exponent, or None."""
+    if node.kind == "pow" and latex(node.args[0]) not in UNMOVED and node.args[0].kind != "sub":
         return node.with_args(node.args[0], total(node.args[1], num(1)))
     for position, part in enumerate(node.args):
         if changed := with_exponent_raised(part):

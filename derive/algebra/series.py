@@ -133,7 +133,8 @@ def _hypergeometric(series: Expr, signs: Signs) -> Move | None:
         reason = known.name + (
             ", less its first terms" if known.skipped > 1 else ", less its first term" * known.skipped
         )
-        return Move(Held(known.value - missing), reason, needs=known.needs)
+        value = known.value - missing
+        return Move(value if value == 1 else Held(value), reason, needs=known.needs)
     if begins == start == lower:
         return Move(scale * sympy.Sum(canonical, *series.limits), "take out the constant")
     shifted = scale * sympy.Sum(known.term, (j, begins, known.last))

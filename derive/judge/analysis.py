@@ -86,6 +86,11 @@ def _edges(term: Term, variable: str, bound: frozenset[str] = frozenset()) -> li
         return []
     inner = bound | {term.data} if term.op in BINDERS else bound
     found = [edge for part in term.args for edge in _edges(part, variable, inner)]
+    if term.op == "int":
+        # Where a break of the inner integrand meets an end of the inner range, the outer integrand breaks.
+        crossing = [edge for edge, breaks in _edges(term.args[0], variable, bound) if breaks and term.data in edge.free]
+        ends = [end for end in term.args[1:] if end.op != "value" or mp.isfinite(end.data)]
+        found += [(edge.put(term.data, end), True) for edge in crossing for end in ends]
     if term.op == "cmp" or (term.op == "fn" and term.data in ("max", "min") and len(term.args) == 2):
         found.append((term.args[0] - term.args[1], True))
     elif term.op == "fn" and term.data in ("abs", "log"):

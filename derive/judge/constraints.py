@@ -34,7 +34,8 @@ def solve(world: World, equations: Sequence[Term]) -> bool:
             keys = [key for key in world.touched if key not in settled]
             if not _is_met(missed, digits):
                 world.digits = min(world.digits, digits)
-                if not any(_for_one(world, gap, key, digits) for key in sorted(keys[::-1], key=_reluctance)[:4]):
+                latest_first = keys[::-1]
+                if not any(_for_one(world, gap, key, digits) for key in sorted(latest_first, key=_reluctance)[:4]):
                     return _for_all(world, gaps, digits, [*settled, *keys])
             settled += keys
     return True

@@ -79,9 +79,13 @@ class Writer:
         whole = not isinstance(expression, sympy.Integral)
         writer = Writer(self.signs.between(variable, lower, upper, whole), (variable, *self.focus))
         held = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, Held)]
-        written = (
-            product(writer(held[0]), op("*"), writer(body / held[0])) if held and body != held[0] else writer(body)
-        )
+        weight = sympy.Mul(*(f for f in sympy.Mul.make_args(body) if f.has(variable) and f.is_polynomial(variable)))
+        if held and body != held[0]:
+            written = product(writer(held[0]), op("*"), writer(body / held[0]))
+        elif whole and weight != 1 and (body / weight).has(sympy.binomial, sympy.factorial):
+            written = product(writer(weight), writer(body / weight))
+        else:
+            written = writer(body)
         written = group(written) if tree.is_loose(written) else written
         if not whole:
             return Node("int", "", (self.script(lower), self.script(upper), written, self(variable)))
@@ -142,12 +146,16 @@ class Writer:
 
     def sum(self, expression: Expr) -> Node:
         denominators = {term.as_coeff_Mul()[0].q for term in expression.args if term.as_coeff_Mul()[0].is_Rational}
-        polynomial = all(factor.is_Atom for term in expression.args for factor in sympy.Mul.make_args(term))
+        polynomial = all(
+            factor.is_Atom or factor.is_Pow and factor.base.is_Atom and factor.exp.is_Integer and factor.exp > 0
+            for term in expression.args
+            for factor in sympy.Mul.make_args(term)
+        )
         if len(denominators) == 1 and polynomial and (common := denominators.pop()) > 1:
             return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
         written = [self(term) for term in sorted(expression.args, key=self.term_order)]
         first = next((k for k, term in enumerate(written) if term.kind != "neg"), 0)
-        if len(written) == 2 or not any(map(expression.has, self.focus)):
+        if len(written) == 2 or self.small or not any(map(expression.has, self.focus)):
             written.insert(0, written.pop(first))
         return tree.total(*written)
 

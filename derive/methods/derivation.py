@@ -65,6 +65,8 @@ class Derivation:
         # The caller's own SymPy symbols, in which results are given.
         self.symbols: dict[str, Expr] = {}
         self.focus: tuple[Expr, ...] = ()
+        # The chains of the moments derived so far, so that none is derived twice.
+        self.moments: dict[Expr, Chain] = {}
         self._unassumed: Signs | None = None
         self._positive: tuple[tuple[Expr, bool], ...] = ()
 
@@ -219,9 +221,12 @@ class Derivation:
         return self.formula("#2 < #1" if larger.is_number else "#1 > #2", larger, smaller)
 
     def table(self, header: Sequence[Words], rows: Sequence[Sequence[Formula]]) -> None:
-        self.blocks.append(
-            Table(tuple(map(self.text, header)), tuple(tuple((self.formula(cell),) for cell in row) for row in rows))
-        )
+        self.blocks.append(Table(tuple(map(self.text, header)), tuple(tuple(map(self._cell, row)) for row in rows)))
+
+    def _cell(self, cell: Formula | Text) -> Text:
+        if isinstance(cell, tuple):
+            return cell
+        return (self.formula(cell) if isinstance(cell, str | Node) else Writer(self.signs).script(inward(cell)),)
 
     def number(self, formula: Formula, digits: int = 6) -> Node:
         """The value of a formula with no free symbols, as a decimal."""
@@ -256,22 +261,29 @@ class Derivation:
         self.blocks += other.blocks
         self.facts, self._positive, self.focus = other.facts, other._positive, other.focus
         self.symbols |= other.symbols
+        self.moments = other.moments
         self.results |= {prefix + key: value for key, value in other.results.items()}
         self.statements |= {prefix + key: value for key, value in other.statements.items()}
         self.checks += [replace(check, result=prefix + check.result) for check in other.checks]
 
     @contextmanager
-    def attempt(self, notes: dict[Expr, Chain] | None = None) -> Iterator[None]:
-        """Undoes all that was written within it, and noted in `notes`, if that ends in `NoDerivation`."""
-        noted = set(notes or ())
+    def attempt(self) -> Iterator[None]:
+        """Undoes all that was written within it, if that ends in `NoDerivation`."""
         before = {key: value.copy() if isinstance(value, list | dict) else value for key, value in vars(self).items()}
         try:
             yield
         except NoDerivation:
             vars(self).update(before)
-            for key in set(notes or ()) - noted:
-                (notes or {}).pop(key)
             raise
+
+    @contextmanager
+    def locally(self) -> Iterator[None]:
+        """What is supposed within it holds only there."""
+        before = self.facts, self._positive, self.provisos, self.focus, dict(self.moments)
+        try:
+            yield
+        finally:
+            self.facts, self._positive, self.provisos, self.focus, self.moments = before
 
 
 class Chain:

@@ -32,10 +32,13 @@ class Expecting:
         self.derivation = derivation
         plain_randomness = randomness or Randomness(setting_of(derivation.facts))
         self.randomness = replace(plain_randomness, centred=_centred(plain_randomness))
-        self.chains: dict[Expr, Chain] = {}
         # Deviations Y_i = X_i - μ: each new name, with the sample and its mean.
         self.deviations: dict[str, tuple[str, Expr]] = {}
         self.extremes: dict[Expr, Expr] = {}
+
+    @property
+    def chains(self) -> dict[Expr, Chain]:
+        return self.derivation.moments
 
     def method(self) -> str:
         kinds = {density.discrete for density in self.randomness.setting.densities.values()}
@@ -62,7 +65,7 @@ class Expecting:
         if isinstance(line, Mean) and not expectations.next_move(line, self.randomness, self.derivation.signs):
             return self.from_density(line)
         try:
-            with self.derivation.attempt(self.chains):
+            with self.derivation.attempt():
                 return self.by_algebra(line)
         except NoDerivation:
             if not isinstance(line, Mean) or as_integral(line, self.randomness) is None:

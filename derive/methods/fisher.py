@@ -69,7 +69,7 @@ class _Information:
         if bend is not None and sum(size(split(term, *points)[1]) for term in sympy.Add.make_args(bend)) <= 2 * size(
             score
         ):
-            with suppress(NoDerivation), derivation.attempt(self.expecting.chains):
+            with suppress(NoDerivation), derivation.attempt():
                 derivation.chain(self.log_density(part, 2)).equals(bend, "differentiate again")
                 derivation.say(f"The information identity holds where, as here, {REGULARITY} twice.", self.theta)
                 mean = Mean(self.random(part, -bend))
@@ -161,7 +161,7 @@ class _Information:
             "The support moves with $#1$, so the density cannot be differentiated under the integral or sum.",
             self.theta,
         )
-        with suppress(NoDerivation, Infinite), derivation.attempt(self.expecting.chains):
+        with suppress(NoDerivation, Infinite), derivation.attempt():
             derivation.say("The bound rests on the score's having mean 0. Here")
             start = derivation.formula("E[#1]", self.log_density(part, 1, True, num(1)))
             self.expecting.of(Mean(self.random(part, score)), start, "from above")

@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
@@ -132,12 +133,21 @@ def _block(block: Block | Results, target: str) -> Element:
             return _FRAMES[target].around("results", rows) if target in _FRAMES else _table([], rows, (0.2, 0.6, 0.2))
 
 
+def _blocks(document: Document, target: str) -> Iterator[Element]:
+    for block, following in zip(document.blocks, (*document.blocks[1:], None), strict=True):
+        # A sentence stays on the page of the formula or table that it leads into.
+        sticks = target == "typst" and isinstance(block, Paragraph) and isinstance(following, Display | Working | Table)
+        yield from [_element("RawBlock", ["typst", "#block(sticky: true)["])] * sticks
+        yield _block(block, target)
+        yield from [_element("RawBlock", ["typst", "]"])] * sticks
+
+
 def _converted(document: Document, target: str, *options: str) -> bytes:
     import pypandoc
 
     blocks = [
         _element("Header", [1, _PLAIN, _words((document.title,))]),
-        *(_block(block, target) for block in document.blocks),
+        *_blocks(document, target),
     ]
     tree = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
     command = [
