@@ -117,6 +117,7 @@ def kinks(
         zeros = (
             [NIL] if edge.op == "sym" else roots.zeros(evaluator.function_of(edge, variable, values), [*points, *hints])
         )
+        zeros = [] if len(zeros) >= len(points) else zeros
         hints += [zero for zero in zeros if lower < zero < upper and zero not in hints]
         found += zeros * breaks
     distinct: list[Number] = []

@@ -189,7 +189,7 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "pexp": lambda x, rate: -mp.expm1(-rate * max(x, 0)),
     "pt": _student,
     "qt": lambda p, df: _quantile(lambda t: _student(t, df), p, mpf(-1e5), mpf(1e5)),
-    "pbeta": lambda x, a, b: mp.betainc(a, b, 0, x, regularized=True),
+    "pbeta": lambda x, a, b: mp.betainc(a, b, 0, min(max(x, 0), 1), regularized=True),
     "pgamma": lambda x, shape, rate: mp.gammainc(shape, 0, rate * x, regularized=True),
 }
 

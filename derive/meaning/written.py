@@ -146,11 +146,8 @@ class Writer:
 
     def sum(self, expression: Expr) -> Node:
         denominators = {term.as_coeff_Mul()[0].q for term in expression.args if term.as_coeff_Mul()[0].is_Rational}
-        polynomial = all(
-            factor.is_Atom or factor.is_Pow and factor.base.is_Atom and factor.exp.is_Integer and factor.exp > 0
-            for term in expression.args
-            for factor in sympy.Mul.make_args(term)
-        )
+        factors = [factor.as_base_exp() for term in expression.args for factor in sympy.Mul.make_args(term)]
+        polynomial = all(base.is_Atom and power.is_Integer and (power > 0 or base.is_number) for base, power in factors)
         if len(denominators) == 1 and polynomial and (common := denominators.pop()) > 1:
             return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
         written = [self(term) for term in sorted(expression.args, key=self.term_order)]
