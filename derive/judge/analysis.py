@@ -110,7 +110,8 @@ def kinks(
     edges = list(dict.fromkeys(_edges(body, variable)))
     if not any(breaks for _, breaks in edges):
         return []
-    points = roots.grid(lower, upper)
+    far = mpf(10) ** 200
+    points = [*roots.grid(lower, upper), *(x for x in (-far, -1 / far, 1 / far, far) if lower < x < upper)]
     found: list[Number] = []
     hints: list[Number] = []
     for edge, breaks in edges:

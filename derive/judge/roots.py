@@ -50,6 +50,12 @@ def zeros(function: Function, points: Iterable[Number]) -> list[Number]:
 
 def _between(function: Function, a: Number, b: Number, at_a: Number, at_b: Number) -> Number | None:
     """The Illinois method, with a halving now and then. None at a pole."""
+    while a * b > 0 and not 1e-3 < a / b < 1e3:
+        # Across many orders of magnitude, halve the logarithm first.
+        x = mp.sign(a) * mp.sqrt(a * b)
+        if not (value := unless_undefined(function, x)):
+            return x if value == 0 else None
+        a, at_a, b, at_b = (x, value, b, at_b) if (value < 0) == (at_a < 0) else (a, at_a, x, value)
     scale = min(abs(at_a), abs(at_b))
     for step in range(40 + mp.prec // 3):
         x = (a + b) / 2 if step % 4 == 3 and step < 40 else (a * at_b - b * at_a) / (at_b - at_a)

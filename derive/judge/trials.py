@@ -67,6 +67,8 @@ def _differ(measure: Measure, coarse: int, fine: int) -> tuple[Number | None, Nu
                 return None
     if abs(gaps[1]) <= abs(gaps[0]) * mpf(10) ** ((coarse - fine) // 2):
         return None
+    if fine < 100 and not (left and right) and abs(gaps[1]) < mpf(10) ** -coarse:
+        raise Unsure("one side is too small to tell from the other's zero")
     if abs(gaps[1] - gaps[0]) > abs(gaps[1]) / 100 and (fine < 100 or abs(gaps[1]) < abs(gaps[0])):
         raise Unsure("the values do not settle as precision rises")
     return left, right

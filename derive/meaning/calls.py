@@ -177,6 +177,7 @@ class _Conditioning:
         variables, found = self.facts.variables, symbol_name(condition)
         is_value = condition.kind == "rel" and condition.signs == ("=",)
         subject = symbol_name(condition.args[0]) if is_value else found
+        law = variables[subject].law if subject in variables and subject is not None else None
         observed = next((v.name for v in variables.values() if v.law and v.law.point == found != v.name), None)
         if subject in self.reader.survey.events or (condition.kind != "name" and subject not in variables):
             event = self.reader.term(condition)
@@ -186,7 +187,7 @@ class _Conditioning:
                 self.held[subject] = self.reader.term(condition.args[2])
             elif event.free & variables.keys():
                 raise Unread(f"conditioning on `{plain(condition)}` is not read", condition.start, condition.end)
-        elif subject in variables and is_value and variables[str(subject)].law is None:
+        elif subject in variables and is_value and (law is None or law.discrete):
             self.weights.append(self.reader.term(condition))
         elif subject in variables:
             self.hold(str(subject), condition.args[2] if is_value else condition)
