@@ -11,19 +11,57 @@ from derive.errors import InputError, NoDerivation
 if TYPE_CHECKING:
     from derive.api.derivation import Derivation
     from derive.api.models import density, law, pmf
-    from derive.api.verbs import fisher, mle, moments, mse, normalize, posterior
+    from derive.api.verbs import (
+        chisq, combine,
+        decide,
+        distribution,
+        fisher,
+        interval,
+        mgf,
+        mle,
+        moments,
+        mse,
+        normalize,
+        posterior,
+        probability,
+        sufficient,
+        test,
+    )
     from derive.methods.record import NoAnswer, Unsolved
 
+_VERBS = tuple(
+    "chisq combine decide distribution fisher interval mgf mle moments mse normalize posterior probability sufficient test".split()
+)
 _HOMES = {
     "derive.api.derivation": ("Derivation",),
     "derive.api.models": ("density", "law", "pmf"),
-    "derive.api.verbs": ("fisher", "mle", "moments", "mse", "normalize", "posterior"),
+    "derive.api.verbs": _VERBS,
     "derive.methods.record": ("NoAnswer", "Unsolved"),
 }
 __all__ = [
-    "Derivation", "InputError", "NoAnswer", "NoDerivation", "Unsolved", "density", "fisher", "law", "mle", "moments",
-    "mse", "normalize", "pmf", "posterior",
-]  # fmt: skip
+    "Derivation",
+    "InputError",
+    "NoAnswer",
+    "NoDerivation",
+    "Unsolved",
+    "chisq", "combine",
+    "decide",
+    "density",
+    "distribution",
+    "fisher",
+    "interval",
+    "law",
+    "mgf",
+    "mle",
+    "moments",
+    "mse",
+    "normalize",
+    "pmf",
+    "posterior",
+    "probability",
+    "sufficient",
+    "test",
+]
 
 
 def __getattr__(name: str) -> Any:

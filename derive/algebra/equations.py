@@ -32,7 +32,9 @@ def _of_factor(factor: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
         return [root for value in values for root in _inverted(parts[0], masks.show(value), unknown, signs)]
     degree = len(coefficients) - 1
     if degree > 0 and not any(coefficients[1:-1]):
-        value = tidy(-coefficients[0] / coefficients[-1], signs) ** sympy.Rational(1, degree)
+        power = tidy(-coefficients[0] / coefficients[-1], signs)
+        sign = -1 if degree % 2 and signs.sign(power) < 0 else 1
+        value = sign * (sign * power) ** sympy.Rational(1, degree)
         return [] if value.is_real is False else [value] if degree % 2 else [value, -value]
     if degree != 2:
         return []
@@ -45,6 +47,14 @@ def _inverted(part: Expr, value: Expr, unknown: Expr, signs: Signs) -> list[Expr
     base, power = part.as_base_exp()
     if isinstance(part, sympy.log):
         return roots(part.args[0] - sympy.exp(value), unknown, signs)
+    if isinstance(part, sympy.sin | sympy.cos | sympy.tan):
+        angle = {sympy.sin: sympy.asin, sympy.cos: sympy.acos, sympy.tan: sympy.atan}[part.func](value)
+        turns = [sign * angle + k * sympy.pi for k in (0, 1, -1, 2, -2, 3, 4) for sign in (1, -1)]
+        return [
+            root for turn in turns if part.func(turn) == value for root in roots(part.args[0] - turn, unknown, signs)
+        ]
+    if isinstance(part, sympy.atan):
+        return roots(part.args[0] - sympy.tan(value), unknown, signs)
     if not base.has(unknown):
         return (
             roots(power - sympy.log(value) / sympy.log(base), unknown, signs) if not signs.nonnegative(-value) else []

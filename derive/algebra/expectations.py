@@ -125,7 +125,7 @@ def next_move(mean: Expr, randomness: Randomness, signs: Signs) -> Move | None:
     if terms != {body: 1}:
         parts = [constant * (term if term == 1 else Mean(term, *given)) for term, constant in terms.items()]
         return Move(sympy.Add(*parts), "linearity")
-    rules = (_by_independence, _by_tower, _over_sample, _by_identical_laws, _of_cells)
+    rules = (_by_independence, _by_tower, _over_sample, _by_identical_laws, _of_cells, _by_conditioning)
     return next(filter(None, (rule(body, given, randomness, signs) for rule in rules)), None)
 
 
@@ -161,6 +161,18 @@ def _by_tower(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs
     if not above or any(randomness.setting.facts.variables[name].size for name in above):
         return None
     return Move(Mean(Mean(body, *sorted({*given, *map(symbol, above)}, key=str)), *given), "the tower rule")
+
+
+def _by_conditioning(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
+    """A function of two independent variables that does not factor is averaged over one of them at a time."""
+    leaves = sorted(randomness.leaves(body, given), key=str)
+    if len(leaves) != 2 or any(leaf.args or leaf.name not in randomness.setting.densities for leaf in leaves):
+        return None
+    return (
+        Move(Mean(Mean(body, *sorted((*given, leaves[1]), key=str)), *given), "the tower rule")
+        if randomness.apart(leaves[0], leaves[1], given)
+        else None
+    )
 
 
 def _by_identical_laws(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:

@@ -309,10 +309,8 @@ def size(expression: Expr) -> int:
         return 2
     if expression.is_Pow and expression.exp.is_negative and expression.base.is_Add:
         # A fraction within a fraction is hard on the eye.
-        nested = sum(
-            any(f.is_Pow and f.exp.is_negative for f in term.args or [term]) or term.is_Pow and term.exp.is_negative
-            for term in expression.base.args
-        )
+        factors = [factor for term in expression.base.args for factor in sympy.Mul.make_args(term)]
+        nested = sum(bool(factor.is_Pow and factor.exp.is_negative) for factor in factors)
         return size(expression.base) + size(expression.exp) + 6 * nested
     return sum(map(size, expression.args)) + (
         len(expression.args) if expression.is_Add else int(not expression.is_Mul and not expression.is_Pow)

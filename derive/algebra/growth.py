@@ -4,7 +4,7 @@ import sympy
 
 from derive.algebra.forms import factored, gathered, linear, polynomial, separated, split, terms_in
 from derive.algebra.moves import Diverges
-from derive.meaning.held import Expr
+from derive.meaning.held import Expr, Phi
 from derive.meaning.signs import Signs
 
 # The orders of exponential growth and decay.
@@ -59,11 +59,11 @@ def _of_base(base: Expr, h: Expr, signs: Signs) -> Expr | None:
 def _of_exponential(exponent: Expr, h: Expr, signs: Signs) -> Expr | None:
     terms = {term: constant for term, constant in terms_in(separated(exponent, signs), h).items() if term != 1}
     orders: dict[Expr, Expr] = {term: _at_infinity(term, h, signs) for term in terms}
-    if None in orders.values() or any(term.has(sympy.log) for term in terms):
+    if None in orders.values():
         return None
     growing = [term for term in terms if not signs.nonnegative(-orders[term])]
     if not growing:
-        return sympy.S.Zero
+        return None if any(term.has(sympy.log) for term in terms) else sympy.S.Zero
     lead = next((t for t in growing if all(t == u or signs.positive(orders[t] - orders[u]) for u in growing)), None)
     sign = signs.sign(terms[lead] * lead) if lead is not None and signs.positive(orders[lead]) else 0
     return sign * EXPLODES if sign else None
@@ -111,16 +111,15 @@ def limit(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> tuple[
     """The limit, with what must be positive for it to be that, where each term plainly tends to a value."""
     total, needs = sympy.S.Zero, []
     for term in sympy.Add.make_args(expression):
+        scale, varying = split(term, variable)
+        if isinstance(varying, sympy.atan | Phi) and point.is_infinite and (line := linear(varying.args[0], variable)):
+            total += scale * varying.func(signs.sign(line[1]) * point)
+            continue
         value = term.xreplace({variable: point})
         singular = value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(
             p.base == 0 for p in value.atoms(sympy.Pow)
         )
-        if (
-            singular
-            or point.is_infinite
-            and term.has(variable)
-            and not isinstance(split(term, variable)[1], sympy.atan)
-        ):
+        if singular or point.is_infinite and term.has(variable):
             found = order(term, variable, point, signs)
             if found is None or (found != VANISHES and signs.nonnegative(found)):
                 value = _rational_limit(term, variable, point) if found == 0 else None

@@ -70,7 +70,7 @@ def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
     x, lower, upper = integral.limits[0]
     body, inside = integral.function, signs.under(integral)
     yield from _at_kinks(integral, signs)
-    if not (lower.is_infinite or upper.is_infinite) or not body.has(sympy.exp):
+    if not (lower.is_infinite and upper.is_infinite or (lower, upper) == (0, sympy.oo)) or not body.has(sympy.exp):
         if not any(inside.positive(p - lower) and inside.positive(upper - p) for p in growth.poles(body, x)):
             yield from filter(None, [kernels.by_antiderivative(integral, signs)])
     on_line = lower.is_infinite and upper.is_infinite
@@ -92,6 +92,7 @@ def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
             if all(found):
                 primitive = sympy.Add(*(part[0] for part in found if part))
                 yield Move(Bracket(primitive, x, lower, upper), "integrate the partial fractions")
+    yield from filter(None, [kernels.incomplete(integral, signs)])
 
 
 def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:

@@ -6,7 +6,7 @@ import sympy
 
 from derive.algebra.forms import factored, linear, polynomial, split, terms_in, tidy
 from derive.algebra.moves import Diverges, Move
-from derive.meaning.held import Bracket, Expr, Held
+from derive.meaning.held import Bracket, Expr, Held, Phi
 from derive.meaning.signs import Signs
 
 _ZERO = sympy.S.Zero
@@ -140,7 +140,15 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     if isinstance(term, sympy.sin | sympy.cos) and (line := linear(term.args[0], x)):
         found = sympy.sin(term.args[0]) if isinstance(term, sympy.cos) else -sympy.cos(term.args[0])
         return constant * found / line[1], "integrate"
+    if found := _by_chain_rule(term, x, signs):
+        return constant * found[0], found[1]
     shape = shape_of(term, x)
+    square = polynomial(shape.exponent, x)
+    if square and len(square) == 3 and not (shape.others or shape.power or shape.logs) and signs.positive(-square[2]):
+        spread = tidy(sympy.sqrt(-1 / (2 * square[2])), signs)
+        centre = tidy(square[1] * spread**2, signs)
+        scale = spread * sympy.sqrt(2 * sympy.pi) * sympy.exp(tidy(square[0] + centre**2 / (2 * spread**2), signs))
+        return constant * scale * Phi((x - centre) / spread), "standardise: the normal distribution function"
     if shape.others:
         return None
     if shape.logs == 1 and shape.exponent == 0 and shape.power != -1:
@@ -155,6 +163,45 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     return constant * factored(by_parts) * sympy.exp(
         shape.exponent
     ), "integrate by parts" if shape.power else "integrate"
+
+
+def _by_chain_rule(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
+    """g'(x) times a power or the exponential of g(x), and the arctangent."""
+    for factor in sympy.Mul.make_args(term):
+        base, power = factor.as_base_exp()
+        inner = power if base is sympy.E else base
+        if inner == x or not inner.has(x) or (base is not sympy.E and power.has(x)) or linear(inner, x):
+            continue
+        scale = tidy(term / factor / inner.diff(x), signs)
+        if not scale.has(x):
+            outer = factor if base is sympy.E else sympy.log(base) if power == -1 else base ** (power + 1) / (power + 1)
+            return scale * outer, "the chain rule in reverse"
+    square = polynomial(1 / term, x) if term.is_Pow and term.exp == -1 else None
+    if square and len(square) == 3 and signs.positive(width := tidy(4 * square[0] * square[2] - square[1] ** 2, signs)):
+        root = tidy(sympy.sqrt(width), signs)
+        return 2 * sympy.atan(tidy((2 * square[2] * x + square[1]) / root, signs)) / root, "the arctangent"
+    return None
+
+
+def incomplete(integral: Expr, signs: Signs) -> Move | None:
+    """Part of a gamma or a beta integral, by the distribution functions that R calls pgamma and pbeta."""
+    x, lower, upper = integral.limits[0]
+    found = recognise(integral.function, x, _ZERO, sympy.oo) or recognise(integral.function, x, _ZERO, sympy.S.One)
+    if (
+        found is None
+        or found[0] not in ("Gamma", "Beta")
+        or not all(map(signs.positive, found[1]))
+        or not signs.nonnegative(lower)
+    ):
+        return None
+    a, b = found[1]
+    is_gamma = found[0] == "Gamma"
+    whole = _gamma(a) / b**a if is_gamma else _gamma(a) * _gamma(b) / _gamma(a + b)
+    cdf = sympy.Function("pgamma" if is_gamma else "pbeta", real=True)
+    top = 1 if upper == (sympy.oo if is_gamma else 1) else cdf(upper, a, b)
+    return Move(
+        whole * Held(top - (cdf(lower, a, b) if lower != 0 else 0)), f"the {found[0].lower()} distribution function"
+    )
 
 
 def by_antiderivative(integral: Expr, signs: Signs) -> Move | None:

@@ -47,7 +47,7 @@ def next_move(series: Expr, signs: Signs) -> Move | None:
     if (
         pulled
         and pulled.reason != "collect powers"
-        and _ratio(series.function, x, signs) is None
+        and term_ratio(series.function, x, signs) is None
         or pulled
         and _is_polynomial(series)
     ):
@@ -78,7 +78,7 @@ def _power_sums(series: Expr, signs: Signs) -> Move | None:
     return Move(coefficients[-1] * Held(factored(value)), reason[degree] if degree < 4 else "the sum of powers")
 
 
-def _ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:
+def term_ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:
     """z, the a's and the b's of t(x+1)/t(x) = z Π(x+a)/Π(x+b)."""
     z, shifts = sympy.S.One, Counter[Expr]()
     for factor in (
@@ -116,7 +116,7 @@ def _first_term(series: Expr) -> Expr:
 
 def _hypergeometric(series: Expr, signs: Signs) -> Move | None:
     x, lower, upper = series.limits[0]
-    ratio = None if lower.is_infinite else _ratio(series.function, x, signs)
+    ratio = None if lower.is_infinite else term_ratio(series.function, x, signs)
     if ratio is None:
         return None
     start, j = _first_term(series), fresh_symbol("jklm", series, signs=signs)

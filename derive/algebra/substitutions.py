@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import sympy
 
+from derive.algebra import growth
 from derive.algebra.forms import factored, gathered, linear, polynomial, separated, split, terms_in, tidy
 from derive.algebra.kernels import shape_of
 from derive.algebra.moves import Move
@@ -35,7 +36,7 @@ def substitutions(integral: Expr, signs: Signs) -> Iterator[Move]:
 def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: Signs) -> Expr | None:
     x, lower, upper = integral.limits[0]
     direction = signs.under(integral).sign(factored(forward.diff(x)))
-    ends = [_image(forward, x, end, signs) for end in (lower, upper)][:: direction or 1]
+    ends = [image(forward, x, end, signs) for end in (lower, upper)][:: direction or 1]
     if not direction or None in ends:
         return None
     inside = signs.between(u, ends[0], ends[1])
@@ -79,14 +80,14 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
     return gathered(constant * more), varying
 
 
-def _image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
+def image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
     """Where a monotone change of variable takes an end of the range."""
     if not forward.has(x):
         return forward
     if forward == x:
         return end
     if isinstance(forward, sympy.log | sympy.exp):
-        inner = _image(forward.args[0], x, end, signs)
+        inner = image(forward.args[0], x, end, signs)
         return (
             None
             if inner is None
@@ -94,15 +95,25 @@ def _image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
             if inner == 0 and isinstance(forward, sympy.log)
             else forward.func(inner)
         )
+    if forward.is_Pow and forward.exp.has(x):
+        return image(sympy.exp(forward.exp * sympy.log(forward.base), evaluate=False), x, end, signs)
     if forward.is_Pow:
-        inner, sign = _image(forward.base, x, end, signs), signs.sign(forward.exp)
+        inner, sign = image(forward.base, x, end, signs), signs.sign(forward.exp)
+        if inner == -sympy.oo and forward.exp.is_Integer:
+            return inner**forward.exp
         if inner in (0, sympy.oo):
             return None if not sign else sympy.S.Zero if (inner == 0) == (sign > 0) else sympy.oo
         return None if inner is None else inner**forward.exp
     constant, varying = forward.as_independent(x, as_Add=bool(forward.is_Add))
     if varying == forward:
-        return None if end.is_infinite else tidy(forward.xreplace({x: end}), signs)
-    inner = _image(varying, x, end, signs)
+        value = None if end.is_infinite else tidy(forward.xreplace({x: end}), signs)
+        found = growth.limit(forward, x, end, signs) if value is None or value is sympy.nan else (value, ())
+        if found is None and (power := growth.order(forward, x, end, signs)) is not None and signs.positive(power):
+            return signs.sign(forward) * sympy.oo if signs.sign(forward) else sympy.zoo
+        return None if found is None else found[0]
+    inner = image(varying, x, end, signs)
+    if inner is sympy.zoo:
+        return inner
     if inner is None or not inner.is_infinite:
         return None if inner is None else tidy(separated(forward.func(constant, inner), signs), signs)
     return inner if forward.is_Add else signs.sign(constant) * inner if signs.sign(constant) else None
@@ -133,6 +144,8 @@ def _candidates(integral: Expr, u: Expr, signs: Signs) -> Iterator[Change]:
             base, power = term.as_base_exp()
             if base == x and (sign := signs.sign(scale)):
                 yield sign * scale * term, (u / (sign * scale)) ** (1 / power)
+            elif base == x:
+                yield term, u ** (1 / power)
     if not lower.is_infinite:
         yield (
             (x - lower, u + lower)

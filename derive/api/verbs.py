@@ -5,6 +5,7 @@ SymPy is imported only once the input has been read, so that a slip of the keybo
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from fractions import Fraction
@@ -14,10 +15,14 @@ from typing import TYPE_CHECKING, Any
 
 from derive.api.models import Expr, ModelLike, as_text, build
 from derive.api.reading import read_text
+from derive.api.spreadsheets import read_cells
 from derive.errors import InputError
 from derive.meaning import statements
 from derive.meaning.data import Data, parse_data
-from derive.meaning.model import Model
+from derive.meaning.model import Model, parse_model
+from derive.meaning.problems import parse_problem
+from derive.meaning.tables import parse_table
+from derive.notation.source import source_text
 from derive.meaning.names import symbol_name
 from derive.notation.tree import Node, members
 
@@ -37,6 +42,15 @@ def _blank(title: str, symbols: dict[str, Expr]) -> Derivation:
 
 def _formula(model: Model, value: Any) -> Node:
     return model.expression(as_text(value, {}))
+
+
+def _event(model: Model, value: Any) -> Node:
+    event = model.expression(as_text(value, {}).replace(";", " and "))
+    if event.kind not in ("rel", "logic", "not") or not model.facts.variables.keys() & statements.depends_on(
+        model.facts, event
+    ):
+        raise InputError(f"`{value}` is not an event of the model; one looks like `X > 2` or `1 < X < 3`")
+    return event
 
 
 def _parameters(model: Model, wanted: Any, random: bool = False) -> list[Node]:
@@ -121,6 +135,36 @@ def moments(model: ModelLike, of: Any = None) -> Derivation:
     return derivation
 
 
+def mgf(model: ModelLike, of: Any = None) -> Derivation:
+    """The moment generating function, `mgf`, in `t`."""
+    built, symbols = build(model, of)
+    quantity = None if of is None else _formula(built, of)
+    from derive.methods.mgf import mgf
+
+    mgf(derivation := _blank("The moment generating function", symbols), built, quantity)
+    return derivation
+
+
+def distribution(model: ModelLike, of: Any = None) -> Derivation:
+    """The `density` or mass function of a quantity, in `y`; its `support`; and its `family` where it has one."""
+    built, symbols = build(model, of)
+    quantity = None if of is None else _formula(built, of)
+    from derive.methods.distribution import distribution
+
+    distribution(derivation := _blank("The distribution of a random quantity", symbols), built, quantity)
+    return derivation
+
+
+def probability(model: ModelLike, of: Any, given: Any = None) -> Derivation:
+    """The `probability` of an event, perhaps given another."""
+    built, symbols = build(model, of, given)
+    event, condition = _event(built, of), None if given is None else _event(built, given)
+    from derive.methods.probability import probability
+
+    probability(derivation := _blank("A probability", symbols), built, event, condition)
+    return derivation
+
+
 def posterior(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation:
     """The posterior's `density`, `mean` and `variance`, and its `family` where it has one."""
     built, symbols = build(model)
@@ -168,6 +212,87 @@ def mse(model: ModelLike, estimator: Any, for_: Any = None, target: Any = None) 
 
     mse(derivation := _blank("Mean squared error", symbols), built, statistic, _name(parameter), goal)
     return derivation
+
+
+def sufficient(model: ModelLike, for_: Any = None) -> Derivation:
+    """A sufficient `statistic` for one parameter or for several."""
+    built, symbols = build(model)
+    parameters = list(dict.fromkeys(map(_name, _parameters(built, for_))))
+    from derive.methods.sufficient import sufficient
+
+    sufficient(derivation := _blank("A sufficient statistic", symbols), built, parameters)
+    return derivation
+
+
+def test(model: ModelLike, null: Any, alternative: Any, alpha: Any = None, reject: Any = None, data: DataLike = None) -> Derivation:
+    """The most powerful test of size `alpha`, with the p-value of any `data`; or the size and power of `reject`."""
+    built, symbols = build(model, null, alternative, reject)
+    hypotheses = [_formula(built, hypothesis) for hypothesis in (null, alternative)]
+    for hypothesis, given in zip(hypotheses, (null, alternative), strict=True):
+        if len(hypothesis.args) != 3 or hypothesis.kind != "rel" or hypothesis.args[0] != hypotheses[0].args[0]:
+            raise InputError(f"`{given}` is not a hypothesis like the other; they look like `theta = 1` and `theta > 1`")
+    _one(_parameters(built, source_text(hypotheses[0].args[0])), squared=False)
+    if reject is not None and (alpha is not None or data is not None):
+        raise InputError("`--reject` gives the test, so it takes neither `--alpha` nor `--data`")
+    size, event, observed = _share("alpha", "0.05" if alpha is None else alpha), None if reject is None else _event(built, reject), _data(built, data)
+    from derive.methods.hypotheses import test
+
+    test(derivation := _blank("A test of hypotheses", symbols), built, hypotheses[0], hypotheses[1], size, event, observed)
+    return derivation
+
+
+# Where a test module imports it, pytest must not take the verb for a test.
+test.__test__ = False  # type: ignore[attr-defined]
+
+
+def interval(model: ModelLike, for_: Any = None, level: Any = None, data: DataLike = None) -> Derivation:
+    """An equal-tailed confidence interval: its `pivot`, and its ends `lower` and `upper`."""
+    built, symbols = build(model)
+    parameter = _name(_one(_parameters(built, for_), squared=False))
+    coverage, observed = _share("level", "0.95" if level is None else level), _data(built, data)
+    from derive.methods.interval import interval
+
+    interval(derivation := _blank("A confidence interval", symbols), built, parameter, coverage, observed)
+    return derivation
+
+
+def chisq(table: str | PathLike[str] | Sequence[Sequence[Any]], fit: ModelLike | None = None, pool: bool = False) -> Derivation:
+    """Pearson's `statistic`, `g`, `df` and `p`, for a file of counts or for its rows, each with its label first."""
+    cells = read_cells(Path(table)) if isinstance(table, str | PathLike) else [[str(cell) for cell in row] for row in table]
+    counts, (built, symbols) = parse_table(cells), (None, {}) if fit is None else build(fit)
+    from derive.methods.chisq import chisq
+
+    chisq(derivation := _blank("A chi-square test", symbols), counts, built, pool)
+    return derivation
+
+
+def combine(p_values: DataLike) -> Derivation:
+    """Fisher's combination of independent p-values: its `statistic`, `df` and `p`."""
+    data = _data(parse_model("P ~ Uniform(0, 1)"), p_values)
+    if data is None or not data.values:
+        raise InputError("give the p-values, as in `0.1,0.15,0.08`")
+    from derive.methods.chisq import combine
+
+    combine(derivation := _blank("Fisher's combination of p-values", {}), data.values)
+    return derivation
+
+
+def decide(problem: str | PathLike[str]) -> Derivation:
+    """A finite decision problem in a TOML file: `risks`, and the `admissible`, `minimax` and `bayes` rules."""
+    parsed = parse_problem(read_text(Path(problem)))
+    from derive.methods.decide import decide
+
+    decide(derivation := _blank("A decision problem", {}), parsed)
+    return derivation
+
+
+def _share(option: str, value: Any) -> Fraction:
+    text = str(value).strip()
+    found = re.fullmatch(r"(\d{0,30}\.?\d{1,30}(?:e-\d\d?)?|\d{1,30}/[1-9]\d{0,30}) ?(%?)", text)
+    share = Fraction(found[1]) / (100 if found[2] else 1) if found else Fraction(0)
+    if not 0 < share < 1:
+        raise InputError(f"`--{option}` must be a number between 0 and 1, not `{text}`")
+    return share
 
 
 def _target(model: Model, target: Any, parameter: Node) -> Node:

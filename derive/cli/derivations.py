@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import derive
 from derive import settings
 from derive.api.reading import read_text
-from derive.cli.verbs import VERBS
+from derive.cli.verbs import SUBJECTS, VERBS
 from derive.errors import InputError, NoDerivation
 
 if TYPE_CHECKING:
@@ -60,6 +60,9 @@ def _verb(options: argparse.Namespace) -> Derivation:
         "for_" if name == "for" else name: getattr(options, name) for name in VERBS[options.command][1]
     }
     source = _file(options.model, options.output)
+    if options.command in SUBJECTS:
+        found: Derivation = getattr(derive, options.command)(source or options.model, **given)
+        return found
     if source is None and "~" not in options.model and "." in options.model and " " not in options.model.strip():
         raise InputError(f"there is no file `{options.model}`")
     if data := given.get("data"):

@@ -1,13 +1,14 @@
 """Numeric checks: a closed form beside a value that mpmath computes from the density, without it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mpmath import mp
 
 from derive import settings
 from derive.errors import NoDerivation
-from derive.judge import optimum
+from derive.judge import optimum, roots
 from derive.judge.arithmetic import Function, Nested, NoValue, Number, Undefined, Unsure, Work
 from derive.judge.draws import SHOWN, STYLES
 from derive.judge.evaluate import NESTED_DIGITS, Evaluator
@@ -142,12 +143,30 @@ def function_of(facts: Facts, tree: Node, variable: str, digits: int) -> Functio
     return value
 
 
-def search(facts: Facts, function: Node, variables: Sequence[str]) -> list[Number]:
-    """Roughly where a function of data is greatest."""
+def root_of(facts: Facts, tree: Node, variable: str, span: tuple[Number, Number]) -> Number:
+    """Where a monotone formula in one variable is zero: by a rough scan, then the secant method."""
+    rough, fine = (function_of(facts, tree, variable, digits) for digits in (10, DIGITS + 4))
+    with mp.workdps(20):
+        values = []
+        for x in roots.grid(*span):
+            with suppress(NoDerivation):
+                values.append((x, rough(x)))
+        pair = next(([a, b] for (a, u), (b, v) in zip(values, values[1:], strict=False) if u * v <= 0), None)
+        if pair is None:
+            raise NoDerivation("no cutoff gives that size")
+        for _ in range(14):
+            middle = (pair[0] + pair[1]) / 2
+            pair[rough(middle) * rough(pair[0]) <= 0] = middle
+    with mp.workdps(DIGITS + 14):
+        return mp.findroot(fine, tuple(pair), solver="secant", tol=mp.mpf(10) ** (-2 * DIGITS), verify=False)
+
+
+def search(facts: Facts, function: Node, variables: Sequence[str], digits: int = 10) -> list[Number]:
+    """Where a function of data is greatest."""
     terms = next(readings(facts, [function]))
     for world in _worlds(facts, (*terms, *map(sym, variables))):
         try:
-            return optimum.maximise(world, terms[0], variables, 10, Work(settings.CHECK_WORK))
+            return optimum.maximise(world, terms[0], variables, digits, Work(settings.CHECK_WORK))
         except (Undefined, Unsure):
             continue
     raise NoDerivation("the likelihood has no maximum that a search can find")

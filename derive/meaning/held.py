@@ -33,6 +33,31 @@ class Slope(sympy.Function):
     """Slope(f, x, order): a derivative that is not taken yet."""
 
 
+class NormalQuantile(sympy.Function):
+    """The inverse of `Phi`."""
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        return (sympy.sqrt(2) * sympy.erfinv(2 * self.args[0] - 1))._eval_evalf(precision)
+
+
+class Phi(sympy.Function):
+    """The standard normal distribution function."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr:
+        if isinstance(z, NormalQuantile):
+            return z.args[0]
+        if z.is_infinite or z.is_zero:
+            return (1 + sympy.sign(z)) / 2
+        return 1 - cls(-z) if z.is_number and z.is_negative else None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        return ((1 + sympy.erf(self.args[0] / sympy.sqrt(2))) / 2)._eval_evalf(precision)
+
+
 def symbol(name: str) -> Expr:
     """Every symbol is merely real. `Signs` holds all else that is known of it."""
     return sympy.Symbol(name, real=True)

@@ -139,7 +139,8 @@ def _build(found: list[tuple[Node, str]], facts: Facts) -> Model:
     if repeated := next((base for base in random if random.count(base) > 1), None):
         raise InputError(f"`{repeated}` is given a law twice")
     named = [written for _, written in laws if not _is_own(written)]
-    facts = facts.with_symbols(*(symbol for law in named for part in law.args[1:] for symbol in symbols_in(part)))
+    arguments = {symbol for law in named for part in law.args[1:] for symbol in symbols_in(part)}
+    facts = facts.with_symbols(*arguments - {"pi", "infty", "e"})
     for subjects, written in laws:
         if _is_own(written):
             for base, size in declared(facts, subjects):

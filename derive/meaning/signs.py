@@ -76,6 +76,16 @@ class Signs:
                 values = {old: new.xreplace(solved) for old, new in values.items()} | solved
         return values
 
+    def probe(self, expression: Expr, which: int = 0) -> Expr | None:
+        """The value at one admissible point, which proves nothing; None where it is no real number there."""
+        point = self.probes[which - 3]
+        value = expression.xreplace(point)
+        value = value.xreplace(
+            {found: point[None] * (2 + k) / 3 for k, found in enumerate(sorted(value.free_symbols, key=str))}
+        )
+        value = value if value.is_Rational or value.is_infinite else value.evalf(40, chop=1e-30)
+        return value if value.is_extended_real and value.is_Number else None
+
     @cached_property
     def probes(self) -> list[dict[Expr, Expr]]:
         """Some admissible points. Under `None` stands the value for any symbol that has no bound."""

@@ -7,7 +7,7 @@ import sympy
 
 from derive import settings
 from derive.errors import NoDerivation
-from derive.meaning.held import Expr, Mean, Ranked, item, symbol
+from derive.meaning.held import Expr, Mean, NormalQuantile, Phi, Ranked, item, symbol
 from derive.meaning.term import Term
 
 
@@ -32,7 +32,8 @@ _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "factorial": lambda n: sympy.factorial(n, evaluate=not _is_large(n)),
     "binomial": lambda n, k: sympy.binomial(n, k, evaluate=not _is_large(k)),
     "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
-    "Phi": lambda z: (1 + sympy.erf(z / sympy.sqrt(2))) / 2,
+    "Phi": Phi,
+    "qnorm": lambda p, mean=0, sd=1: mean + sd * NormalQuantile(p),
 }
 _CONSTANTS = {"pi": sympy.pi, "e": sympy.E, "infty": sympy.oo}
 

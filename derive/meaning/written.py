@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from derive.errors import Unwritable
-from derive.meaning.held import Bracket, Expr, Held, Mean, Ranked, Slope, Variance, item_name, symbol
+from derive.meaning.held import Bracket, Expr, Held, Mean, Phi, Ranked, Slope, Variance, item_name, symbol
 from derive.meaning.names import name_tree
 from derive.meaning.signs import Signs
 from derive.meaning.typeset import applied, exponential
@@ -126,7 +126,9 @@ class Writer:
         if isinstance(expression, sympy.Abs):
             return applied("abs", self(self.oriented(arguments[0], even=True)))
         word = _FUNCTION_NAMES.get(expression.func.__name__, expression.func.__name__)
-        if isinstance(expression, sympy.core.function.AppliedUndef):
+        if word == "NormalQuantile":
+            return call(tree.power(name("Phi"), negative(num(1))), self(arguments[0]))
+        if isinstance(expression, sympy.core.function.AppliedUndef | Phi):
             return call(name_tree(word), *map(self, arguments))
         if word not in FUNCTIONS and word not in ("Gamma", "Beta"):
             raise Unwritable(f"`{word}` has no written form here")

@@ -158,8 +158,12 @@ class Derivation:
     def let(self, left: Formula, right: Formula, reason: Words = "definition") -> Chain:
         """A definition, as the first line of a chain."""
         defined = self.define(left, right)
-        chain = Chain(self, defined.args[0])
-        chain.keep("=", defined.args[2], reason, Verdict("given"), None)
+        return self.stated(defined.args[0], defined.args[2], reason)
+
+    def stated(self, left: Node, right: Node, reason: Words = "") -> Chain:
+        """A first line that is given and not claimed, and adds nothing to the facts."""
+        chain = Chain(self, left)
+        chain.keep("=", _as_read(right), reason, Verdict("given"), None)
         return chain
 
     def chain(self, start: Formula, in_variable: Formula | None = None, as_limit: str | None = None) -> Chain:
@@ -232,12 +236,15 @@ class Derivation:
         """The value of a formula with no free symbols, as a decimal."""
         return decimal(checks.value_of(self.facts, self.formula(formula), digits + 10), digits)
 
+    def check(self, result: str, chain: Chain, method: str, against: Formula | None = None) -> None:
+        definition = chain.first if against is None else self.formula(against)
+        self.checks.append(checks.against_definition(self.facts, result, chain.exact, definition, method))
+
     def conclude(
         self, result: str, chain: Chain, method: str, against: Formula | None = None, left: Formula | None = None
     ) -> None:
         """Reads a result off a chain's last line, and checks it numerically against its first, or against a definition."""
-        definition = chain.first if against is None else self.formula(against)
-        self.checks.append(checks.against_definition(self.facts, result, chain.exact, definition, method))
+        self.check(result, chain, method, against)
         self.state(result, chain.first if left is None else self.formula(left), chain.exact)
 
     def quote(self, formula: Formula) -> Expr:
@@ -246,6 +253,11 @@ class Derivation:
     def state(self, result: str, left: Node, right: Node, sign: str = "=") -> None:
         self.results[result] = self.quote(right)
         self.statements[result] = Statement(left, right, self._conditions(), sign)
+
+    def approximate(self, result: str, left: Node, value: Node | None = None) -> None:
+        """A result that is a number with no closed form worth quoting."""
+        self.state(result, left, self.number(value or left, 10), "approx")
+        self.results[result] = sympy.Float(self.quote(self.number(value or left, 25)), 20)
 
     def _conditions(self) -> tuple[Node, ...]:
         """The provisos so far, less any that a later one implies."""

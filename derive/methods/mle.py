@@ -397,8 +397,7 @@ def _conclude(derivation: Derivation, work: _Maximising, chains: dict[Expr, Chai
                 else square.equals(tidy(chain.value**2, derivation.signs), "square").rounded().exact,
             )
         if right == left:
-            derivation.state(result, left, derivation.number(left, 25), "approx")
-            derivation.results[result] = sympy.Float(derivation.results[result], 25)
+            derivation.approximate(result, left)
         else:
             derivation.state(result, left, right)
         derivation.checks.append(replace(check, result=result))

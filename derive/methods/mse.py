@@ -8,6 +8,7 @@ from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
+from derive.methods.moments import within_reach
 from derive.methods.opening import fixing, open_with, tested
 from derive.methods.outcomes import settling
 from derive.notation.tree import Node
@@ -20,6 +21,10 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
     derivation.say("We estimate $#1$ by", target)
     derivation.display(derivation.define(letter, estimator))
     with settling(derivation, "bias", "variance", "mse"):
+        written, method = within_reach(derivation, estimator)
+        if written != estimator:
+            estimator = written
+            derivation.say("So the estimator is $#1$.", derivation.define(letter, estimator))
         expecting, statistic, goal = (
             Expecting(derivation),
             derivation.expression(estimator),
@@ -43,7 +48,7 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
         bias.equals(derivation.formula("#1 - #2", mean, target), "from above").equals(
             tidy(mean - goal, derivation.signs), "simplify"
         )
-        derivation.conclude("bias", bias.rounded(), expecting.method())
+        derivation.conclude("bias", bias.rounded(), method)
         if bias.value == 0:
             derivation.say("So $#1$ is unbiased.", letter)
 
@@ -54,7 +59,7 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
             "definition",
             derivation.formula("Var(#1)", estimator),
         )
-        derivation.conclude("variance", variance.rounded(), expecting.method())
+        derivation.conclude("variance", variance.rounded(), method)
 
         derivation.heading("The mean squared error")
         error = derivation.chain(derivation.formula("E[(#1 - #2)^2]", letter, target))
@@ -65,4 +70,4 @@ def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, t
         )
         apart = variance.value + tidy(bias.value**2, derivation.signs)
         error.equals(min(tidy(apart, derivation.signs), apart, key=size), "simplify")
-        derivation.conclude("mse", error.rounded(), expecting.method())
+        derivation.conclude("mse", error.rounded(), method)

@@ -1,6 +1,6 @@
 """The last line of a chain as a SymPy result, in the model's own names."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import sympy
 
@@ -12,6 +12,13 @@ from derive.meaning.term import Term
 from derive.notation.tree import Node
 
 _LONGEST_NUMBER = 40
+_IN_SYMPY: dict[str, Callable[..., Expr]] = {
+    "Phi": lambda z: (1 + sympy.erf(z / sympy.sqrt(2))) / 2,
+    "qnorm": lambda p: sympy.sqrt(2) * sympy.erfinv(2 * p - 1),
+    "pgamma": lambda x, shape, rate: sympy.lowergamma(shape, rate * x, evaluate=False) / sympy.gamma(shape),
+    "pchisq": lambda x, df: sympy.lowergamma(df / 2, x / 2, evaluate=False) / sympy.gamma(df / 2),
+    "pbeta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),
+}
 
 
 class _Quoter(Symbolic):
@@ -24,6 +31,8 @@ class _Quoter(Symbolic):
             total = term.args[0]
             if total.args[0].data in self.samples and term.args[1].args[:1] == total.args[2:]:
                 return self.statistic("mean", self(total.args[0]))
+        if term.op == "fn" and term.data in _IN_SYMPY:
+            return _IN_SYMPY[term.data](*map(self, term.args))
         found = super().__call__(term)
         if isinstance(found, Ranked) and found.args[3] in (1, found.args[2]):
             return self.statistic("min" if found.args[3] == 1 else "max", found.args[0])

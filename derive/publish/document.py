@@ -10,7 +10,15 @@ from derive.notation.tree import Node, relation
 from derive.notation.vocabulary import LETTERS
 
 _SHOWN_DIGITS = 16
-_TITLES = {"mse": "Mean squared error", "bound": "Cramér–Rao bound", "family": "Law"}
+_TITLES = {
+    "mse": "Mean squared error",
+    "bound": "Cramér–Rao bound",
+    "family": "Law",
+    "mgf": "Generating function",
+    "g": "G",
+    "df": "Degrees of freedom",
+    "p": "p-value",
+}
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,11 @@ def _result(derivation: Derivation, name: str) -> Result:
     stated = derivation.statements[name]
     is_estimate = any(part.is_("accent", "hat") for part in stated.left.walk())
     note = ("for ", *listed(stated.conditions)) if stated.conditions else ()
-    return Result("Estimate" if is_estimate else _title(name), relation(stated.left, stated.sign, stated.right), note)
+    return Result(
+        "Estimate" if is_estimate else _title(name),
+        relation(stated.left, stated.sign, stated.right) if stated.sign else stated.right,
+        note,
+    )
 
 
 def _short(number: str) -> str:

@@ -1,0 +1,156 @@
+"""Critical values: where to cut a statistic's range so that a tail has a given chance under the null."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+import sympy
+from mpmath import mp
+
+from derive.algebra import equations, recognition
+from derive.algebra.forms import tidy
+from derive.errors import NoDerivation
+from derive.judge import checks
+from derive.meaning.held import Expr, NormalQuantile, symbol
+from derive.methods.chances import chance
+from derive.methods.derivation import Chain, Derivation, decimal
+from derive.methods.statistics import randomness_of
+from derive.notation.tree import Node, joined, relation
+
+# Writes out the chance of rejecting, under the facts then in force.
+Power = Callable[[], Chain]
+_FURTHEST = 100_000
+
+
+class Cutting:
+    def __init__(self, derivation: Derivation, quantity: Expr, variable: Expr, null: dict[Expr, Expr], method: str) -> None:
+        self.derivation, self.quantity, self.variable, self.null, self.method = derivation, quantity, variable, null, method
+        randomness = randomness_of(derivation)
+        name = str(randomness.name_of(variable))
+        point, self.discrete = randomness.point(name), randomness.setting.densities[name].discrete
+        self.span = tuple(end.xreplace(null) for end in randomness.support(name))
+        self.mass = sympy.Lambda(point, randomness.density(name, point))
+        named = recognition.from_density(self.mass.expr, point, *randomness.support(name), self.discrete, derivation.signs)
+        self.family, self.arguments = named if named and quantity == variable else ("", ())
+        # Cutoffs that were found numerically. They stay letters until the last line.
+        self.numeric: dict[Expr, Node] = {}
+
+    def event(self, sign: str, cutoff: Expr) -> Node:
+        return relation(self.derivation.formula(self.quantity), sign, self.derivation.formula(cutoff))
+
+    def under_null(self, formula: Node) -> Node:
+        [(theta, value)] = self.null.items()
+        return self.derivation.formula(r"\left. #1 \right|_{#2 = #3}", formula, theta, value)
+
+    def null_chance(self, sign: str, cutoff: Expr) -> Node:
+        return self.under_null(self.derivation.formula("P(#1)", self.event(sign, cutoff)))
+
+    def one_sided(self, alpha: Expr, direction: int, scale: Expr) -> Power:
+        if self.discrete:
+            return self.randomised(alpha, direction)
+        return self.power(self.event(">" if direction > 0 else "<", self.cutoff(alpha, direction, scale, "critical")))
+
+    def two_sided(self, alpha: Expr, scale: Expr) -> Power:
+        if self.discrete:
+            raise NoDerivation("a two-sided test of a discrete statistic is not derived; give one with `--reject`")
+        lower, upper = self.cutoff(alpha / 2, -1, scale, "critical-lower"), self.cutoff(alpha / 2, 1, scale, "critical")
+        return self.power(joined("logic", "or", [self.event("<", lower), self.event(">", upper)]))
+
+    def power(self, event: Node) -> Power:
+        self.derivation.say("The test rejects when $#1$.", event)
+        return lambda: chance(self.derivation, event)
+
+    def closed_form(self, alpha: Expr, direction: int) -> Expr | None:
+        derivation = self.derivation
+        if self.family == "Normal":
+            mean, variance = (argument.xreplace(self.null) for argument in self.arguments)
+            return mean + direction * NormalQuantile(1 - alpha) * tidy(sympy.sqrt(variance), derivation.signs)
+        c = symbol(derivation.fresh("c", "k", "d"))
+        with suppress(NoDerivation), derivation.attempt():
+            if self.quantity != self.variable:
+                raise NoDerivation
+            with derivation.locally():
+                derivation.facts = derivation.facts.with_symbols(c.name)
+                inside = [gap for gap in (c - self.span[0], self.span[1] - c) if not gap.has(sympy.oo)]
+                derivation.say("Under the null, $#1$.", derivation.define(*next(iter(self.null.items()))))
+                derivation.provide(inside)
+                tail = chance(derivation, self.event(">" if direction > 0 else "<", c)).value
+                for root in equations.roots(tail - alpha, c, derivation.signs):
+                    if all((derivation.signs.probe(gap.xreplace({c: root})) or 0) > 0 for gap in inside):
+                        return root
+            raise NoDerivation
+        return None
+
+    def cutoff(self, alpha: Expr, direction: int, scale: Expr, result: str) -> Expr:
+        derivation, sign = self.derivation, ">" if direction > 0 else "<"
+        cutoff, free = self.closed_form(alpha, direction), symbol("cutoff")
+        tail = self.null_chance(sign, free)
+        if cutoff is None:
+            value = checks.root_of(derivation.facts, derivation.formula("#1 - #2", tail, alpha), free.name, self.search_range())
+            cutoff = symbol(derivation.fresh("c", "k"))
+            self.numeric[cutoff] = decimal(value, 32)
+            ends = [decimal(value + side * abs(value) / 500, 4) for side in (-1, 1)]
+            derivation.suppose("The cutoff has no closed form, but $#1 < #2 < #3$.", ends[0], cutoff, ends[1])
+            derivation.facts = derivation.facts.with_symbols(cutoff.name)
+        with derivation.locally():
+            self.put_in_numbers()
+            there = self.null_chance(sign, cutoff)
+            if cutoff in self.numeric:
+                derivation.chain(there).then("approx", derivation.number(there, 12), "by quadrature")
+            else:
+                derivation.say("The cutoff $#1$ gives the tail its share of the size:", cutoff)
+                derivation.chain(there).equals(alpha, "the null law")
+            shown = derivation.chain(sympy.Add(*(tidy(term / scale, derivation.signs) for term in sympy.Add.make_args(cutoff))))
+            # One Newton step on the tail's own quadrature shows how far off the cutoff is.
+            slope = derivation.formula(r"\left. \frac{d}{d #1} #2 \right|_{#1 = #3}", derivation.fresh("u", "w"), self.null_chance(sign, symbol(derivation.fresh("u", "w"))), cutoff)
+            refined = derivation.formula(r"\frac{1}{#5} \left(#1 - \frac{#2 - #3}{#4}\right)", cutoff, there, alpha, slope, scale)
+            derivation.conclude(result, shown, "a Newton step on the quadrature of the tail", against=refined, left="c")
+            if cutoff in self.numeric:
+                derivation.approximate(result, shown.first)
+        return cutoff
+
+    def put_in_numbers(self) -> None:
+        for letter, value in self.numeric.items():
+            self.derivation.say(r"Numerically, $#1 \approx #2$.", letter, self.derivation.number(value, 12))
+            self.derivation.define(letter, value)
+
+    def search_range(self) -> tuple[Expr, Expr]:
+        ends = self.span if self.quantity == self.variable else (sympy.S.Zero, sympy.oo)
+        if self.mass.expr.xreplace(self.null).free_symbols - set(self.mass.variables):
+            raise NoDerivation("the critical value has no closed form; give the other symbols numbers to find it")
+        return tuple(mp.mpf(float(end)) for end in ends)  # type: ignore[return-value]
+
+    def critical_count(self, alpha: Expr, direction: int) -> Expr:
+        """The value at which the tail, counted inward from the rejecting end, passes the size."""
+        lower, upper = self.span
+        if self.quantity != self.variable or not lower.is_Integer or self.mass(lower).xreplace(self.null).free_symbols:
+            raise NoDerivation("a discrete test needs numbers for the sample's size and the null")
+        mass = checks.function_of(self.derivation.facts, self.derivation.formula(self.mass.expr.xreplace(self.null)), self.mass.variables[0].name, 40)
+        with mp.workdps(45):
+            total, goal = mp.mpf(0), mp.mpf(alpha.p) / alpha.q
+            for count in range(lower, min(upper, lower + _FURTHEST) + 1):
+                total += mass(mp.mpf(count))
+                if total > goal + 1e-35 if direction < 0 else total >= 1 - goal - mp.mpf("1e-35"):
+                    return sympy.Integer(count)
+        raise NoDerivation("the critical value lies too far out")
+
+    def randomised(self, alpha: Expr, direction: int) -> Power:
+        derivation, count = self.derivation, self.critical_count(alpha, direction)
+        strict = ">" if direction > 0 else "<"
+        with derivation.locally():
+            derivation.say("Under the null, $#1$.", derivation.define(*next(iter(self.null.items()))))
+            beyond, at = (chance(derivation, self.event(sign, count)).rounded() for sign in (strict, "="))
+            derivation.say("The first is at most $#1$, and together they exceed it, so the test randomises at $#2$.", alpha, count)
+            gamma = symbol(derivation.fresh("gamma", "rho", "r"))
+            chain = derivation.let(gamma, derivation.formula(r"\frac{#1 - #2}{#3}", alpha, beyond.first, at.first), "make up the size")
+            share = chain.equals(tidy((alpha - beyond.value) / at.value, derivation.signs), "from above").rounded().value
+            derivation.conclude("randomization", chain, self.method)
+            last = derivation.formula(r"\sum_{j=#1}^{#2} I(P(#3) #4 #5)".replace("#4", r"\le" if direction < 0 else "<"), self.span[0], min(self.span[1], count + 3), self.event("<=", symbol("j")), "0", alpha if direction < 0 else 1 - alpha)
+            derivation.conclude("critical", derivation.chain(count), "counting the values short of it, by summation", against=derivation.formula("#1 + #2", self.span[0], last), left="c")
+        derivation.say("The test rejects when $#1$, and with chance $#2$ when $#3$.", self.event(strict, count), derivation.define(gamma, share), self.event("=", count))
+
+        def power() -> Chain:
+            beyond, at = (chance(derivation, self.event(sign, count)) for sign in (strict, "="))
+            chain = derivation.chain(derivation.formula("#1 + #2 #3", beyond.first, gamma, at.first))
+            return chain.equals(tidy(beyond.value + share * at.value, derivation.signs), "from above")
+
+        return power

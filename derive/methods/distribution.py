@@ -1,0 +1,243 @@
+"""`distribution`: the density or mass function of a random quantity, its support, and its family."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import sympy
+
+from derive.algebra import recognition, regions
+from derive.algebra.equations import roots
+from derive.algebra.expectations import Randomness
+from derive.algebra.forms import tidy
+from derive.algebra.normal import is_zero
+from derive.algebra.regions import Event
+from derive.algebra.substitutions import image
+from derive.errors import NoDerivation
+from derive.judge.claims import Relation
+from derive.meaning.facts import Law
+from derive.meaning.held import Expr, symbol
+from derive.meaning.model import Model
+from derive.meaning.statements import support_statement
+from derive.methods import transformations
+from derive.methods.chances import settled
+from derive.methods.derivation import Derivation
+from derive.methods.moments import quantity_of
+from derive.methods.opening import open_with, tested
+from derive.methods.outcomes import settling
+from derive.methods.record import Statement
+from derive.methods.statistics import in_few_variables, named_law, randomness_of
+from derive.methods.transformations import Piece, within
+from derive.notation.tree import DOTS, Node, joined, relation
+
+_MOST_LISTED = 30
+
+
+def _marginal(derivation: Derivation, randomness: Randomness, name: str, y: Expr) -> list[Piece]:
+    [parent, *others] = sorted(randomness.ancestors(name))
+    if others:
+        raise NoDerivation("the law rests on more than one random parameter")
+    point, span, signs = randomness.point(parent), randomness.support(parent), derivation.signs
+    discrete, whole = (randomness.setting.densities[found].discrete for found in (name, parent))
+    ends = [end.xreplace({symbol(parent): point}) for end in randomness.support(name)]
+    reach = [image(end, point, far, signs) if end.has(point) else end for end, far in zip(ends, span, strict=True)]
+    if None in reach:
+        raise NoDerivation("the support of the marginal law is not plain")
+    cell = (reach[0], reach[1])
+    bounds = [Event("<=", gap) for gap in (ends[0] - y, y - ends[1]) if gap.has(point)] or [
+        Event("<=", sympy.Integer(-1))
+    ]
+    spans = regions.region(Event("and", None, tuple(bounds)), point, span, signs.between(y, *cell, discrete), whole)
+    body = randomness.density(name, y).xreplace({symbol(parent): point}) * randomness.density(parent, point)
+    derivation.say("We average the conditional law over $#1$.", symbol(parent))
+    line = sympy.Add(*((sympy.Sum if whole else sympy.Integral)(body, (point, *part)) for part in spans))
+    return [transformations.averaged(derivation, line, y, cell, discrete)]
+
+
+def _relabelled(
+    derivation: Derivation, randomness: Randomness, leaf: Expr, quantity: Expr, y: Expr
+) -> tuple[list[Piece], Node | None]:
+    """A function of one discrete variable; with its support, where that is no range of integers."""
+    name = str(randomness.name_of(leaf))
+    x, (lower, upper), signs = randomness.point(name), randomness.support(name), derivation.signs
+    function, mass = quantity.xreplace({leaf: x}), randomness.density(name, x)
+    inverses = [root for root in roots(function - y, x, signs) if is_zero(root.xreplace({y: function}) - x, signs)]
+    if inverses:
+        density = mass.xreplace({x: inverses[0]})
+        derivation.say("The function is one to one, so each value keeps its mass:")
+        chain = derivation.chain(derivation.formula("P(#1 = #2)", quantity, function))
+        chain.equals(derivation.formula("P(#1 = #2)", leaf, x), "solve").equals(mass, "the mass function")
+        if function != x:
+            derivation.say("With $#1 = #2$, so that $#3 = #4$, that is the result.", y, function, x, inverses[0])
+        derivation.check(
+            "density",
+            derivation.chain(density.xreplace({y: function})),
+            "summation over the event",
+            against=chain.first,
+        )
+        if (function - x).is_Integer:
+            return [Piece((lower + function - x, upper + function - x), density)], None
+        values = [
+            derivation.formula(tidy(function.xreplace({x: v}), signs))
+            for v in (lower, lower + 1, upper)
+            if not v.is_infinite
+        ]
+        return [Piece((lower, upper), density)], joined(
+            "list", ",", [relation(derivation.formula(y), "=", values[0]), values[1], DOTS, *values[2:]]
+        )
+    if not ((upper - lower).is_Integer and upper - lower < _MOST_LISTED):
+        raise NoDerivation(
+            "the function of the discrete variable is not one to one, and its values are too many to list"
+        )
+    sources: dict[Expr, list[Expr]] = {}
+    for value in range(lower, upper + 1):
+        sources.setdefault(function.xreplace({x: sympy.Integer(value)}), []).append(sympy.Integer(value))
+    pieces = []
+    derivation.say("Each value gathers the masses of those that lead to it.")
+    for value, found in sorted(sources.items(), key=lambda pair: sympy.default_sort_key(pair[0])):
+        total = tidy(sympy.Add(*(mass.xreplace({x: source}) for source in found)), signs)
+        derivation.check(
+            "density",
+            derivation.chain(derivation.formula("P(#1 = #2)", quantity, value)).equals(total, "add the masses"),
+            "summation over the event",
+        )
+        pieces.append(Piece((value, value), total))
+    return pieces, None
+
+
+def _merged(pieces: list[Piece], y: Expr, discrete: bool, derivation: Derivation) -> list[Piece]:
+    """Neighbours that one formula serves, as one."""
+    found = pieces[:1]
+    for piece in pieces[1:]:
+        last = found[-1]
+        shared = next(
+            (keeps for keeps, other in ((piece, last), (last, piece)) if _serves(keeps, other, y, derivation)), None
+        )
+        if shared and piece.span[0] == last.span[1] + int(discrete):
+            found[-1] = Piece((last.span[0], piece.span[1]), shared.density)
+        else:
+            found.append(piece)
+    return found
+
+
+def _serves(piece: Piece, other: Piece, y: Expr, derivation: Derivation) -> bool:
+    at = {y: other.span[0]} if other.span[0] == other.span[1] else {}
+    return is_zero((piece.density - other.density).xreplace(at), derivation.signs)
+
+
+def _pieces(derivation: Derivation, quantity: Expr, y: Expr) -> tuple[list[Piece], bool, Node | None]:
+    randomness = randomness_of(derivation)
+    leaves = sorted(randomness.leaves(quantity), key=str)
+    names = [str(randomness.name_of(leaf)) for leaf in leaves]
+    discrete = all(randomness.setting.densities[name].discrete for name in names)
+    if any(map(randomness.ancestors, names)):
+        if quantity != leaves[0]:
+            raise NoDerivation("in a hierarchy, only the law of a variable itself is derived")
+        return _marginal(derivation, randomness, names[0], y), discrete, None
+    if len(leaves) == 1 and discrete:
+        pieces, support = _relabelled(derivation, randomness, leaves[0], quantity, y)
+        return pieces, True, support
+    if len(leaves) == 1:
+        return transformations.of_one(derivation, randomness, leaves[0], quantity, y), False, None
+    if len(leaves) > 2 or not randomness.are_independent(*leaves):
+        raise NoDerivation("the quantity rests on more than two variables, or on dependent ones")
+    with suppress(NoDerivation), derivation.attempt():
+        return transformations.of_two(derivation, randomness, leaves[0], leaves[1], quantity, y), discrete, None
+    return transformations.of_two(derivation, randomness, leaves[1], leaves[0], quantity, y), discrete, None
+
+
+def _state(
+    derivation: Derivation, of: Node, pieces: list[Piece], y: Expr, discrete: bool, support: Node | None
+) -> None:
+    left = (
+        derivation.formula("P(#1 = #2)", of, y)
+        if discrete
+        else derivation.formula("#1(#2)", derivation.fresh("g", "h", "q"), y)
+    )
+    conditions = [
+        derivation.formula("#1 = #2", y, p.span[0])
+        if p.span[0] == p.span[1]
+        else within(derivation, y, p.span, discrete)
+        for p in pieces
+    ]
+    if len(pieces) == 1:
+        derivation.state("density", left, derivation.formula(pieces[0].density))
+    else:
+        cases = Node(
+            "cases",
+            "",
+            tuple(part for p, c in zip(pieces, conditions, strict=True) for part in (derivation.formula(p.density), c)),
+        )
+        at = derivation.quote(y)
+        tests = [
+            sympy.Eq(at, derivation.quote(p.span[0])) if p.span[0] == p.span[1] else at <= derivation.quote(p.span[1])
+            for p in pieces[:-1]
+        ]
+        derivation.results["density"] = sympy.Piecewise(
+            *zip([derivation.quote(p.density) for p in pieces], [*tests, True], strict=True)
+        )
+        derivation.statements["density"] = Statement(left, cases)
+    ends = (pieces[0].span[0], pieces[-1].span[1])
+    if all(p.span[0] == p.span[1] for p in pieces):
+        written = derivation.formula(
+            r"#1 \in \{#2\}", y, joined("list", ",", [derivation.formula(p.span[0]) for p in pieces])
+        )
+        derivation.results["support"] = sympy.FiniteSet(*(derivation.quote(p.span[0]) for p in pieces))
+    else:
+        law = Law(y.name, left, *map(derivation.formula, ends), discrete=discrete)  # type: ignore[arg-type,misc]
+        written = support or support_statement(law, derivation.formula(y))
+        quoted = [derivation.quote(end) for end in ends]
+        derivation.results["support"] = sympy.Function("Range" if discrete else "Interval")(
+            quoted[0], quoted[1] + int(discrete)
+        )
+        if support:
+            values = [support.args[0].args[2], *(value for value in support.operands[1:] if value != DOTS)]
+            derivation.results["support"] = sympy.Function("Progression")(*map(derivation.quote, values))
+    derivation.statements["support"] = Statement(written, written, sign="")
+
+
+def _name_family(derivation: Derivation, of: Node, piece: Piece, y: Expr, discrete: bool) -> None:
+    named = recognition.from_density(piece.density, y, *piece.span, discrete, derivation.signs)
+    if named is None:
+        return
+    law = named_law(derivation, named, y.name)
+    with suppress(NoDerivation), derivation.locally():
+        derivation.facts = derivation.facts.assuming(within(derivation, y, piece.span, discrete)).with_integers(
+            *[y.name] * discrete
+        )
+        ours = derivation.formula(piece.density)
+        derivation.confirm(Relation(ours, "=", law.density), ours)
+        derivation.results["family"] = sympy.Function(named[0])(*map(derivation.quote, named[1]))
+        derivation.statements["family"] = Statement(of, law.label, sign="~")
+
+
+def distribution(derivation: Derivation, model: Model, of: Node | None) -> None:
+    derivation.facts = tested(model)
+    of = quantity_of(model, of)
+    open_with(derivation, model)
+    points = {variable.law.point for variable in model.variables if variable.law}
+    y = symbol("y" if "y" not in model.facts.symbols else derivation.fresh("z", "w", "v"))
+    with settling(derivation, "density", "support"):
+        derivation.heading("The distribution")
+        if y.name in points:
+            _free_letter(derivation, y.name)
+        if y.name != "y":
+            derivation.say("The model uses $y$, so we write the result in $#1$.", y)
+        derivation.facts, derivation.focus = derivation.facts.with_symbols(y.name), (y,)
+        [quantity], _ = in_few_variables(derivation, derivation.expression(of))
+        pieces, discrete, support = settled(derivation, lambda: _pieces(derivation, quantity, y))
+        pieces = _merged(pieces, y, discrete, derivation)
+        _state(derivation, of, pieces, y, discrete, support)
+        if len(pieces) == 1 and support is None:
+            _name_family(derivation, of, pieces[0], y, discrete)
+
+
+def _free_letter(derivation: Derivation, letter: str) -> None:
+    """Where a variable's own values are written y, they take another letter, and y means the quantity's."""
+    facts, new = derivation.facts, derivation.fresh("w", "u", "v")
+    for variable in facts.variables.values():
+        if variable.law and variable.law.point == letter:
+            law = replace(variable.law, point=new, density=variable.law.at(derivation.formula(symbol(new))))
+            kept = tuple(c for c in facts.conditions if not any(part.is_("name", letter) for part in c.walk()))
+            derivation.facts = replace(
+                facts.with_variable(replace(variable, law=law)), conditions=kept, integers=facts.integers - {letter}
+            )

@@ -1,0 +1,205 @@
+"""`test`: the size and power of a given test, or the most powerful test by Neyman and Pearson."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import sympy
+
+from derive.algebra.forms import separated, terms_in, tidy
+from derive.errors import InputError, NoDerivation
+from derive.judge.claims import Relation
+from derive.judge.verdicts import judge, satisfiable
+from derive.meaning.data import Data
+from derive.meaning.held import Expr, item_name, symbol
+from derive.meaning.model import Model
+from derive.meaning.names import symbol_name
+from derive.methods import cutoffs
+from derive.methods.chances import chance, method_of, simplified
+from derive.methods.derivation import Chain, Derivation
+from derive.methods.evidence import as_observed, as_random, data_parts, evidence
+from derive.methods.observations import bind
+from derive.methods.opening import Part, fixing, open_with, tested
+from derive.methods.outcomes import settling
+from derive.methods.statistics import Reduction, in_few_variables, randomness_of
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, relation, substitute
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    written: Node
+
+    @property
+    def parameter(self) -> str:
+        return str(symbol_name(self.written.args[0]))
+
+    @property
+    def sign(self) -> str:
+        return self.written.signs[0]
+
+    @property
+    def value(self) -> Node:
+        return self.written.args[2]
+
+
+class _Testing:
+    def __init__(self, derivation: Derivation, parts: Sequence[Part], null: Hypothesis, alternative: Hypothesis) -> None:
+        self.derivation, self.parts, self.null, self.alternative = derivation, parts, null, alternative
+        self.theta, self.start = symbol(null.parameter), derivation.expression(null.value)
+        self.reduction: Reduction | None = None
+        self.cutting: cutoffs.Cutting | None = None
+
+    def side(self) -> int:
+        """1 if the alternative lies above the null, -1 if below, and 0 if on both sides."""
+        if self.alternative.sign != "=":
+            return {"<": -1, ">": 1, "!": 0}[self.alternative.sign[0]]
+        gap = self.derivation.expression(self.alternative.value) - self.start
+        if gap == 0:
+            raise InputError("the null and the alternative are the same")
+        if not self.derivation.signs.sign(gap):
+            self.derivation.provide([gap])
+        return self.derivation.signs.sign(gap)
+
+    def conclude(self, result: str, power: cutoffs.Power, value: Node | None) -> Chain:
+        """The chance of rejecting at one value of the parameter, or as a function of it."""
+        derivation = self.derivation
+        with derivation.locally():
+            if value is not None:
+                derivation.say("With $#1$,", derivation.define(self.theta, value))
+            chain = power()
+            numeric = self.cutting is not None and self.cutting.numeric
+            if self.cutting is not None:
+                self.cutting.put_in_numbers()
+            left = derivation.formula(r"\beta(#1)" if derivation.fresh("beta") == "beta" else "Q(#1)", value or self.theta)
+            derivation.conclude(result, chain if numeric else chain.rounded(), method_of(derivation, self.reduction), left=left)
+            if numeric and derivation.results[result].is_number:
+                chain.then("approx", derivation.number(chain.last, 10), "as a decimal")
+                derivation.approximate(result, left, chain.exact)
+            elif numeric:
+                derivation.results[result] = derivation.results[result].evalf(20)
+        return chain
+
+    def report(self, power: cutoffs.Power) -> None:
+        derivation = self.derivation
+        derivation.heading("The size")
+        size = self.conclude("size", power, self.null.value)
+        derivation.heading("The power")
+        function = self.conclude("power", power, self.alternative.value if self.alternative.sign == "=" else None)
+        if self.null.sign != "=":
+            with derivation.locally():
+                derivation.suppose("The size is the greatest chance of rejecting under the null, since for $#1$,", self.null.written)
+                derivation.chain(function.first).then("<=", size.exact, "the power function is monotone")
+
+    def given_test(self, reject: Node) -> None:
+        self.derivation.say("The test rejects when $#1$.", reject)
+        [event], self.reduction = simplified(self.derivation, reject)
+        self.report(lambda: chance(self.derivation, event))
+
+    def log_ratio(self, logarithm: Expr, other: Expr) -> Expr:
+        """The logarithm of the likelihood ratio, shown in its statistics."""
+        derivation = self.derivation
+        difference = separated(logarithm.xreplace({self.theta: other}) - logarithm.xreplace({self.theta: self.start}), derivation.signs)
+        data = data_parts(difference, self.parts)
+        collected = sympy.Add(*(tidy(scale, derivation.signs) * term for term, scale in terms_in(difference, *data).items())) if data else difference
+        derivation.chain(derivation.formula("#1(#2) - #1(#3)", self.letter, other, self.start)).equals(collected, "collect the terms")
+        return collected
+
+    def direction(self, index: str) -> tuple[Expr, int] | None:
+        """A statistic, and whether the likelihood ratio rises with it; None if the ratio is monotone in none."""
+        derivation, side = self.derivation, self.side() or 1
+        found = evidence(derivation, self.parts, self.theta, index)
+        self.letter = derivation.formula(symbol(derivation.fresh("ell", "l")))
+        derivation.heading("The likelihood ratio")
+        derivation.say("The log-likelihood is")
+        derivation.display(derivation.define(derivation.formula("#1(#2)", self.letter, self.theta), found.logarithm))
+        other = derivation.expression(self.alternative.value) if self.alternative.sign == "=" else self.theta
+        if found.statistic is not None:
+            with suppress(NoDerivation), derivation.attempt():
+                self.log_ratio(found.logarithm, other)
+            slope = derivation.signs.sign(tidy(found.weight.diff(self.theta), derivation.signs))
+            if slope:
+                return found.statistic, slope * side
+        points = data_parts(found.logarithm, self.parts)
+        if len(points) != 1 or not points[0].is_Symbol:
+            raise NoDerivation("the likelihood ratio rests on no single statistic")
+        density = derivation.expression(self.parts[0].density())
+        self.ratio = tidy(density.xreplace({self.theta: other}) / density.xreplace({self.theta: self.start}), derivation.signs)
+        densities = [substitute(self.parts[0].density(), {derivation.formula(self.theta): derivation.formula(v)}) for v in (other, self.start)]
+        derivation.chain(derivation.formula(r"\frac{#1}{#2}", *densities)).equals(self.ratio, "put in the densities")
+        signs = derivation.signs.given(side * (other - self.start))
+        slope = signs.sign(tidy(self.ratio.diff(points[0]), signs))
+        return (points[0], slope) if slope else None
+
+    def best_test(self, alpha: Expr, index: str, data: Data | None) -> None:
+        derivation = self.derivation
+        found, two_sided = self.direction(index), not self.side()
+        if found is None:
+            if self.alternative.sign != "=":
+                raise NoDerivation("the likelihood ratio is not monotone, so no one test is best against every alternative")
+            derivation.say("By the Neyman–Pearson lemma (cited), the most powerful test rejects where this ratio is large.")
+            statistic, direction = as_random(self.ratio, self.parts), 1
+        else:
+            statistic, direction = as_random(found[0], self.parts), found[1]
+            theorem = "the Neyman–Pearson lemma" if self.alternative.sign == self.null.sign == "=" else "the Karlin–Rubin theorem"
+            derivation.say(f"The ratio {'rises' if direction > 0 else 'falls'} with $#1$.", statistic)
+            if two_sided:
+                derivation.say("No test is most powerful on both sides, so we reject in either tail, with half of the size in each.")
+            else:
+                derivation.say(f"By {theorem} (cited), the most powerful test rejects where that is {'large' if direction > 0 else 'small'}.")
+        derivation.heading("The critical value")
+        [quantity], self.reduction = in_few_variables(derivation, statistic)
+        [variable] = randomness_of(derivation).leaves(quantity)
+        natural = self.reduction.statistic if self.reduction else variable
+        if found is not None:
+            slope = derivation.signs.sign(tidy(quantity.diff(variable), derivation.signs))
+            quantity, direction, statistic = (variable, direction * slope, natural) if slope else (quantity, direction, statistic)
+        cutting = self.cutting = cutoffs.Cutting(derivation, quantity, variable, {self.theta: self.start}, method_of(derivation, self.reduction))
+        # A normal total is quoted as the mean.
+        scale = statistic.limits[0][2] if cutting.family == "Normal" and isinstance(statistic, sympy.Sum) else sympy.S.One
+        sample = item_name(statistic.function) if scale != 1 else None
+        written = derivation.formula(symbol(f"bar({sample})") if sample else statistic / scale)
+        derivation.state("statistic", derivation.formula(symbol(derivation.fresh("T", "U", "W"))), written)
+        power = cutting.two_sided(alpha, scale) if two_sided else cutting.one_sided(alpha, direction, scale)
+        self.report(power)
+        if data:
+            self.p_value(cutting, as_observed(statistic, self.parts), 0 if two_sided else direction, data)
+
+    def p_value(self, cutting: cutoffs.Cutting, statistic: Expr, direction: int, data: Data) -> None:
+        derivation = self.derivation
+        derivation.heading("The p-value")
+        observed = bind(derivation, self.parts, data)
+        observed.announce(derivation)
+        seen = derivation.chain(statistic).equals(tidy(observed.put(statistic, derivation), derivation.signs), "put in the data").value
+        derivation.say("Under the null, $#1$, a value at least as extreme has probability", derivation.define(self.theta, self.start))
+        tails = [relation(derivation.formula(cutting.quantity), sign, derivation.formula(seen)) for sign in ((">=",), (">=", "<="), ("<=",))[1 - direction]]
+        chain = chance(derivation, min(tails, key=lambda tail: derivation.expression(derivation.number(derivation.formula("P(#1)", tail)))))
+        if not direction:
+            chain = derivation.chain(derivation.formula("2 #1", chain.first)).equals(2 * chain.value, "both tails count")
+        derivation.conclude("p", chain.rounded(), cutting.method)
+
+
+def test(derivation: Derivation, model: Model, null: Node, alternative: Node, alpha: Fraction, reject: Node | None, data: Data | None) -> None:
+    hypotheses = Hypothesis(null), Hypothesis(alternative)
+    derivation.facts = fixing(tested(model), [hypotheses[0].parameter])
+    for hypothesis in hypotheses:
+        if not satisfiable(derivation.facts.assuming(hypothesis.written), hypothesis.written):
+            raise InputError(f"`{plain(hypothesis.written)}` lies outside the parameter space")
+    parts = open_with(derivation, model, [hypotheses[0].parameter])
+    if data:
+        sizes = {name: value for name, value in bind(derivation, parts, data).numbers.items() if any(derivation.formula(name) == part.size for part in parts)}
+        for name, value in sizes.items():
+            derivation.say("Here $#1$.", derivation.define(name, value))
+    derivation.say("We test $#1$ against $#2$.", null, alternative)
+    for hypothesis in hypotheses:
+        # A value named in a hypothesis lies in the parameter space too.
+        named = {derivation.formula(symbol(hypothesis.parameter)): hypothesis.value}
+        moved = [substitute(c, named) for c in model.facts.conditions if symbol_name(hypothesis.value)]
+        derivation.facts = derivation.facts.assuming(*moved)
+    with settling(derivation, "size", "power"):
+        work = _Testing(derivation, parts, *hypotheses)
+        if reject is not None:
+            work.given_test(reject)
+        else:
+            work.best_test(sympy.Rational(alpha), model.typesetter.index, data)
