@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from derive.api.derivation import Derivation
     from derive.api.models import density, law, pmf
     from derive.api.verbs import (
-        chisq, combine,
+        chisq,
+        combine,
         decide,
         distribution,
         fisher,
+        improve,
         interval,
+        match,
         mgf,
         mle,
         moments,
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
     from derive.methods.record import NoAnswer, Unsolved
 
 _VERBS = tuple(
-    "chisq combine decide distribution fisher interval mgf mle moments mse normalize posterior probability sufficient test".split()
+    "chisq combine decide distribution fisher improve interval match mgf mle moments mse normalize posterior probability sufficient test".split()
 )
 _HOMES = {
     "derive.api.derivation": ("Derivation",),
@@ -44,12 +47,15 @@ __all__ = [
     "NoAnswer",
     "NoDerivation",
     "Unsolved",
-    "chisq", "combine",
+    "chisq",
+    "combine",
     "decide",
     "density",
     "distribution",
     "fisher",
+    "improve",
     "interval",
+    "match",
     "law",
     "mgf",
     "mle",

@@ -6,6 +6,7 @@ import sympy
 
 from derive.algebra import integrals, last_resort, series
 from derive.algebra.forms import tidy
+from derive.algebra.kernels import STANDARDISE
 from derive.algebra.moves import Move
 from derive.algebra.samples import is_over_sample
 from derive.errors import NoDerivation
@@ -65,7 +66,7 @@ def working(line: Expr, signs: Signs, exhaustive: bool = True) -> list[Move]:
         line = line.xreplace({operation: move.result for operation, move in chosen.items()})
         move = _described(replace(lead, result=line, needs=needs), list(chosen.values()))
         # A change of variable takes the constants out as it goes.
-        if found and found[-1].reason in PULLING and "put $" in move.reason:
+        if found and found[-1].reason in PULLING and ("put $" in move.reason or move.reason == STANDARDISE):
             found.pop()
         found.append(move)
     else:

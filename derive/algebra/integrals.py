@@ -35,11 +35,16 @@ def next_move(integral: Expr, signs: Signs, depth: int = _DEPTH) -> Move | None:
         return pulled if _finishes(pulled, signs, depth) else None
     if direct := _direct(integral, signs):
         return direct if _finishes(direct, signs, depth) else None
-    return (
-        next((move for move in _indirect(integral, signs) if _finishes(move, signs, depth - 1)), None)
-        if depth
-        else None
+    # The shortest way first, so that following the moves one by one cannot go round in a circle.
+    moves = _indirect_moves(integral, signs) if depth else ()
+    return next((move for rest in range(depth) for move in moves if _finishes(move, signs, rest)), None) or (
+        kernels.incomplete(integral, signs) if depth == _DEPTH else None
     )
+
+
+@lru_cache(maxsize=1024)
+def _indirect_moves(integral: Expr, signs: Signs) -> tuple[Move, ...]:
+    return tuple(_indirect(integral, signs))
 
 
 def _finishes(move: Move, signs: Signs, depth: int) -> bool:
@@ -92,7 +97,6 @@ def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
             if all(found):
                 primitive = sympy.Add(*(part[0] for part in found if part))
                 yield Move(Bracket(primitive, x, lower, upper), "integrate the partial fractions")
-    yield from filter(None, [kernels.incomplete(integral, signs)])
 
 
 def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:

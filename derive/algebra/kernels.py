@@ -6,10 +6,11 @@ import sympy
 
 from derive.algebra.forms import factored, linear, polynomial, split, terms_in, tidy
 from derive.algebra.moves import Diverges, Move
-from derive.meaning.held import Bracket, Expr, Held, Phi
+from derive.meaning.held import Bracket, Expr, Held, NormalQuantile, Phi
 from derive.meaning.signs import Signs
 
 _ZERO = sympy.S.Zero
+STANDARDISE = "standardise"
 
 
 @dataclass
@@ -79,8 +80,11 @@ def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
     x, lower, upper = integral.limits[0]
     shape = shape_of(integral.function, x)
     coefficients = polynomial(shape.exponent, x)
-    if (lower, upper) != (-sympy.oo, sympy.oo) or not coefficients or len(coefficients) != 3:
+    if not coefficients or len(coefficients) != 3:
         return None
+    if (lower, upper) != (-sympy.oo, sympy.oo):
+        bare = not (shape.others or shape.power or shape.logs) and signs.positive(-coefficients[2])
+        return _standardised(coefficients, lower, upper, signs) if bare else None
     needs = _converging(signs, -coefficients[2])
     variance = tidy(-1 / (2 * coefficients[2]), signs)
     mean = tidy(coefficients[1] * variance, signs)
@@ -99,6 +103,24 @@ def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
     return Move(
         Held(value) if value else value, "by parts, to the normal integral" if value else "odd powers integrate to 0"
     )
+
+
+def _standardised(square: list[Expr], lower: Expr, upper: Expr, signs: Signs) -> Move:
+    spread = tidy(sympy.sqrt(-1 / (2 * square[2])), signs)
+    centre = tidy(square[1] * spread**2, signs)
+    scale = spread * sympy.sqrt(2 * sympy.pi) * sympy.exp(tidy(square[0] + centre**2 / (2 * spread**2), signs))
+
+    def standard(end: Expr) -> Expr:
+        if end.is_infinite:
+            return end
+        terms = (
+            terms_in((end - centre) / spread, *end.atoms(NormalQuantile))
+            if end.has(NormalQuantile)
+            else {1: (end - centre) / spread}
+        )
+        return sympy.Add(*(term * tidy(constant, signs) for term, constant in terms.items()))
+
+    return Move(scale * (Phi(standard(upper)) - Phi(standard(lower))), STANDARDISE)
 
 
 def recognise(kernel: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[str, tuple[Expr, ...]] | None:
@@ -143,12 +165,6 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     if found := _by_chain_rule(term, x, signs):
         return constant * found[0], found[1]
     shape = shape_of(term, x)
-    square = polynomial(shape.exponent, x)
-    if square and len(square) == 3 and not (shape.others or shape.power or shape.logs) and signs.positive(-square[2]):
-        spread = tidy(sympy.sqrt(-1 / (2 * square[2])), signs)
-        centre = tidy(square[1] * spread**2, signs)
-        scale = spread * sympy.sqrt(2 * sympy.pi) * sympy.exp(tidy(square[0] + centre**2 / (2 * spread**2), signs))
-        return constant * scale * Phi((x - centre) / spread), "standardise: the normal distribution function"
     if shape.others:
         return None
     if shape.logs == 1 and shape.exponent == 0 and shape.power != -1:
@@ -184,8 +200,18 @@ def _by_chain_rule(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None
 
 
 def incomplete(integral: Expr, signs: Signs) -> Move | None:
-    """Part of a gamma or a beta integral, by the distribution functions that R calls pgamma and pbeta."""
+    """Part of a gamma, beta or Student integral, by the distribution functions that R calls pgamma, pbeta and pt."""
     x, lower, upper = integral.limits[0]
+    base, power = integral.function.as_base_exp()
+    square = polynomial(base, x)
+    if square and square[1:] == [0, 1] and signs.positive(square[0]) and signs.positive(freedom := -2 * power - 1):
+        scale = square[0] ** (-freedom / 2) * sympy.sqrt(sympy.pi) * _gamma(freedom / 2) / _gamma(-power)
+        ends = [end * sympy.sqrt(freedom / square[0]) for end in (upper, lower)]
+        top, bottom = (
+            int(bool(e > 0)) if e.is_infinite and e.is_number else sympy.Function("pt", real=True)(e, freedom)
+            for e in ends
+        )
+        return Move(scale * Held(top - bottom), "Student's distribution function")
     found = recognise(integral.function, x, _ZERO, sympy.oo) or recognise(integral.function, x, _ZERO, sympy.S.One)
     if (
         found is None

@@ -52,7 +52,7 @@ def from_mgf(mgf: Expr, t: Expr, least: Expr, discrete: bool, signs: Signs) -> t
 
     The first cumulants fix the only member of each family that it could be.
     """
-    slope = separated(sympy.log(mgf), signs).diff(t)
+    slope = separated(sympy.log(mgf), signs).replace(sympy.Abs, lambda positive: positive).diff(t)
     mean, variance = (tidy(found.xreplace({t: 0}), signs) for found in (slope, slope.diff(t)))
     if mean.has(sympy.nan, sympy.zoo) or variance.has(sympy.nan, sympy.zoo) or variance == 0:
         return None

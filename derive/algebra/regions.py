@@ -40,6 +40,14 @@ class Event:
             self.sign, None if self.parts else self.gap.xreplace(values), tuple(p.put(values) for p in self.parts)
         )
 
+    def without_not(self, negated: bool = False) -> "Event":
+        if self.sign == "not":
+            return self.parts[0].without_not(not negated)
+        if self.parts:
+            sign = {"and": "or", "or": "and"}[self.sign] if negated else self.sign
+            return Event(sign, None, tuple(part.without_not(negated) for part in self.parts))
+        return Event({"=": "!=", "!=": "=", "<": "<=", "<=": "<"}[self.sign], -self.gap) if negated else self
+
     def holds(self, signs: Signs) -> bool:
         if self.parts:
             truths = [part.holds(signs) for part in self.parts]
@@ -99,7 +107,7 @@ def cuts(points: Sequence[Expr], span: Span, signs: Signs) -> list[Expr]:
     for point in points:
         if signs.probe(point) is not None and _order(point, span[0], signs) > 0 and _order(span[1], point, signs) > 0:
             inside += [point] * all(_order(point, other, signs) for other in inside)
-    return [span[0], *sorted(inside, key=cmp_to_key(lambda a, b: _order(b, a, signs) * -1)), span[1]]
+    return [span[0], *sorted(inside, key=cmp_to_key(lambda a, b: _order(a, b, signs))), span[1]]
 
 
 def interior(lower: Expr, upper: Expr) -> Expr:
@@ -131,8 +139,7 @@ def region(event: Event, variable: Expr, span: Span, signs: Signs, discrete: boo
     found: list[Span] = []
     runs_on = False
     for lower, upper in cells(points, span, signs, discrete):
-        inside = (upper if lower.is_infinite else lower) if discrete else interior(lower, upper)
-        holds = event.put({variable: inside}).holds(signs)
+        holds = event.put({variable: interior(lower, upper)}).holds(signs)
         if holds:
             found.append((found.pop()[0] if runs_on else lower, upper))
         runs_on = holds

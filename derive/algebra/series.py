@@ -163,7 +163,7 @@ def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, s
     below = [b - skipped for b in (Counter(below) - Counter([whole])).elements()]
     if endless and not above and not below:
         return Known("the exponential series", z**j / sympy.factorial(j), 0, last, sympy.exp(z), skipped)
-    if endless and len(above) == 1 and not below:
+    if endless and len(above) == 1 and not below and z != 1 and not (above[0].is_Integer and above[0] <= 0):
         a = above[0]
         ways = (
             factored(sympy.expand_func(sympy.binomial(j + a - 1, a - 1)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import sympy
 
 from derive.algebra import growth
-from derive.algebra.forms import factored, gathered, linear, polynomial, separated, split, terms_in, tidy
+from derive.algebra.forms import expanded, factored, gathered, linear, polynomial, separated, split, terms_in, tidy
 from derive.algebra.kernels import shape_of
 from derive.algebra.moves import Move
 from derive.meaning.held import Expr, symbol
@@ -59,7 +59,9 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
     factors = []
     for factor in sympy.Mul.make_args(separated(body, signs)):
         base, power = factor.as_base_exp()
-        if base.is_Add and base.has(x) and power.is_Integer and not isinstance(factor, sympy.exp):
+        if isinstance(factor, sympy.exp) and (times := terms_in(power, x).get(sympy.log(x))) is not None:
+            factors += [x**times, sympy.exp(expanded(power - times * sympy.log(x)))]
+        elif base.is_Add and base.has(x) and power.is_Integer and not isinstance(factor, sympy.exp):
             for part in sympy.Mul.make_args(
                 sympy.factor_terms(base) if polynomial(base, x) and len(base.args) > 2 else factored(base)
             ):

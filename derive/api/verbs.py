@@ -20,10 +20,10 @@ from derive.errors import InputError
 from derive.meaning import statements
 from derive.meaning.data import Data, parse_data
 from derive.meaning.model import Model, parse_model
-from derive.meaning.problems import parse_problem
-from derive.meaning.tables import parse_table
-from derive.notation.source import source_text
 from derive.meaning.names import symbol_name
+from derive.meaning.problems import parse_problem
+from derive.meaning.tables import parse_chances, parse_table
+from derive.notation.source import source_text
 from derive.notation.tree import Node, members
 
 if TYPE_CHECKING:
@@ -165,13 +165,64 @@ def probability(model: ModelLike, of: Any, given: Any = None) -> Derivation:
     return derivation
 
 
-def posterior(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation:
-    """The posterior's `density`, `mean` and `variance`, and its `family` where it has one."""
+def posterior(
+    model: ModelLike | PathLike[str],
+    for_: Any = None,
+    data: DataLike = None,
+    level: Any = None,
+    predict: bool = False,
+    null: Any = None,
+) -> Derivation:
+    """The posterior's `density`, `mean` and `variance`, and its `family` where it has one.
+
+    A `level` adds the `mode`, the `median` and a credible interval; `predict`, the `predictive` law; and a `null` such
+    as `theta = 1/2`, its `bayes-factor`. The path of a table gives Bayes's theorem for events.
+    """
+    if isinstance(model, PathLike):
+        table = parse_chances(read_cells(Path(model)), "an event, its prior, and the chance of the evidence given it")
+        from derive.methods.tabulated import bayes
+
+        bayes(derivation := _blank("Bayes's theorem", {}), table)
+        return derivation
     built, symbols = build(model)
     parameter, observed = _name(_one(_parameters(built, for_, random=True), squared=False)), _data(built, data)
+    point = None if null is None else _formula(built, null)
+    if point is not None and (point.kind != "rel" or point.signs != ("=",) or symbol_name(point.args[0]) != parameter):
+        raise InputError(f"`--null` gives one value of the parameter, as in `{parameter} = 1`")
+    coverage = None if level is None else _share("level", level)
     from derive.methods.posterior import posterior
+    from derive.methods.summaries import Wanted
 
-    posterior(derivation := _blank("The posterior distribution", symbols), built, parameter, observed)
+    wanted = Wanted(coverage, predict, point.args[2] if point else None)
+    posterior(derivation := _blank("The posterior distribution", symbols), built, parameter, observed, wanted)
+    return derivation
+
+
+def match(
+    model: ModelLike, for_: Any = None, mean: Any = None, variance: Any = None, data: DataLike = None
+) -> Derivation:
+    """The parameters that give a stated mean and variance; or, for a sample, the method of moments."""
+    built, symbols = build(model, mean, variance)
+    parameters, observed = (
+        [_name(_one([found], squared=False)) for found in _parameters(built, for_)],
+        _data(built, data),
+    )
+    stated = {
+        kind: _formula(built, value) for kind, value in (("mean", mean), ("variance", variance)) if value is not None
+    }
+    from derive.methods.matching import match
+
+    match(derivation := _blank("Matching moments", symbols), built, parameters, stated, observed)
+    return derivation
+
+
+def improve(model: ModelLike, estimator: Any, for_: Any = None) -> Derivation:
+    """The Rao–Blackwell `estimator` from one in the first observation, or from the indicator of an event in it."""
+    built, symbols = build(model, estimator)
+    parameter, first = _name(_one(_parameters(built, for_), squared=False)), _formula(built, estimator)
+    from derive.methods.improve import improve
+
+    improve(derivation := _blank("A Rao–Blackwell improvement", symbols), built, first, parameter)
     return derivation
 
 
@@ -195,7 +246,15 @@ def mle(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation
 def fisher(model: ModelLike, for_: Any = None, target: Any = None) -> Derivation:
     """The `score`, the `information` in all of the data, and the Cramér–Rao `bound` for the target."""
     built, symbols = build(model, target)
-    parameter = _one(_parameters(built, for_))
+    parameters = _parameters(built, for_)
+    if len(parameters) > 1:
+        names = [_name(_one([found], squared=False)) for found in parameters]
+        aim = None if target is None else _target(built, target, parameters[0])
+        from derive.methods.information_matrix import information_matrix
+
+        information_matrix(derivation := _blank("Fisher information", symbols), built, names, aim)
+        return derivation
+    [parameter] = parameters
     goal = parameter if target is None else _target(built, target, parameter)
     from derive.methods.fisher import fisher
 
@@ -204,9 +263,13 @@ def fisher(model: ModelLike, for_: Any = None, target: Any = None) -> Derivation
 
 
 def mse(model: ModelLike, estimator: Any, for_: Any = None, target: Any = None) -> Derivation:
-    """The `bias`, `variance` and `mse` of an estimator of the target, which is by default the parameter."""
-    built, symbols = build(model, estimator, target)
-    parameter, statistic = _one(_parameters(built, for_)), _formula(built, estimator)
+    """The `bias`, `variance` and `mse` of an estimator of the target, which is by default the parameter.
+
+    For a list of estimators the results are numbered, as `mse-2`, and `best-2` says where that one is best.
+    """
+    listed = list(estimator) if isinstance(estimator, list | tuple) else [estimator]
+    built, symbols = build(model, *listed, target)
+    parameter, statistic = _one(_parameters(built, for_)), [_formula(built, found) for found in listed]
     goal = parameter if target is None else _target(built, target, parameter)
     from derive.methods.mse import mse
 
@@ -224,20 +287,54 @@ def sufficient(model: ModelLike, for_: Any = None) -> Derivation:
     return derivation
 
 
-def test(model: ModelLike, null: Any, alternative: Any, alpha: Any = None, reject: Any = None, data: DataLike = None) -> Derivation:
-    """The most powerful test of size `alpha`, with the p-value of any `data`; or the size and power of `reject`."""
+def test(
+    model: ModelLike | PathLike[str],
+    null: Any = None,
+    alternative: Any = None,
+    alpha: Any = None,
+    reject: Any = None,
+    data: DataLike = None,
+) -> Derivation:
+    """The most powerful test of size `alpha`, with the p-value of any `data`; or the size and power of `reject`.
+
+    The path of a table gives the test between two tabulated laws.
+    """
+    if isinstance(model, PathLike):
+        table = parse_chances(read_cells(Path(model)), "an outcome, and its chances under the null and the alternative")
+        from derive.methods.tabulated import most_powerful
+
+        most_powerful(
+            derivation := _blank("A test of hypotheses", {}), table, _share("alpha", "0.05" if alpha is None else alpha)
+        )
+        return derivation
+    if null is None or alternative is None:
+        raise InputError("a test needs `--null` and `--alternative`, such as `theta = 1` and `theta > 1`")
     built, symbols = build(model, null, alternative, reject)
     hypotheses = [_formula(built, hypothesis) for hypothesis in (null, alternative)]
     for hypothesis, given in zip(hypotheses, (null, alternative), strict=True):
         if len(hypothesis.args) != 3 or hypothesis.kind != "rel" or hypothesis.args[0] != hypotheses[0].args[0]:
-            raise InputError(f"`{given}` is not a hypothesis like the other; they look like `theta = 1` and `theta > 1`")
+            raise InputError(
+                f"`{given}` is not a hypothesis like the other; they look like `theta = 1` and `theta > 1`"
+            )
     _one(_parameters(built, source_text(hypotheses[0].args[0])), squared=False)
     if reject is not None and (alpha is not None or data is not None):
         raise InputError("`--reject` gives the test, so it takes neither `--alpha` nor `--data`")
-    size, event, observed = _share("alpha", "0.05" if alpha is None else alpha), None if reject is None else _event(built, reject), _data(built, data)
+    size, event, observed = (
+        _share("alpha", "0.05" if alpha is None else alpha),
+        None if reject is None else _event(built, reject),
+        _data(built, data),
+    )
     from derive.methods.hypotheses import test
 
-    test(derivation := _blank("A test of hypotheses", symbols), built, hypotheses[0], hypotheses[1], size, event, observed)
+    test(
+        derivation := _blank("A test of hypotheses", symbols),
+        built,
+        hypotheses[0],
+        hypotheses[1],
+        size,
+        event,
+        observed,
+    )
     return derivation
 
 
@@ -256,9 +353,13 @@ def interval(model: ModelLike, for_: Any = None, level: Any = None, data: DataLi
     return derivation
 
 
-def chisq(table: str | PathLike[str] | Sequence[Sequence[Any]], fit: ModelLike | None = None, pool: bool = False) -> Derivation:
+def chisq(
+    table: str | PathLike[str] | Sequence[Sequence[Any]], fit: ModelLike | None = None, pool: bool = False
+) -> Derivation:
     """Pearson's `statistic`, `g`, `df` and `p`, for a file of counts or for its rows, each with its label first."""
-    cells = read_cells(Path(table)) if isinstance(table, str | PathLike) else [[str(cell) for cell in row] for row in table]
+    cells = (
+        read_cells(Path(table)) if isinstance(table, str | PathLike) else [[str(cell) for cell in row] for row in table]
+    )
     counts, (built, symbols) = parse_table(cells), (None, {}) if fit is None else build(fit)
     from derive.methods.chisq import chisq
 

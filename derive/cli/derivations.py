@@ -60,7 +60,10 @@ def _verb(options: argparse.Namespace) -> Derivation:
         "for_" if name == "for" else name: getattr(options, name) for name in VERBS[options.command][1]
     }
     source = _file(options.model, options.output)
-    if options.command in SUBJECTS:
+    is_table = (
+        source and source.suffix.lower() in (".csv", ".tsv", ".xlsx") and options.command in ("posterior", "test")
+    )
+    if options.command in SUBJECTS or is_table:
         found: Derivation = getattr(derive, options.command)(source or options.model, **given)
         return found
     if source is None and "~" not in options.model and "." in options.model and " " not in options.model.strip():

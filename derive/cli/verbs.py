@@ -9,13 +9,16 @@ OPTIONS = {
     "of": ("EXPR", "the random quantity, such as `X^2` or `mean(X)`; for `probability`, the event"),
     "given": ("EVENT", "the event to condition on"),
     "data": ("DATA", "values such as 3,1,4; a file of them; or summaries such as 'n = 10, mean(X) = 2.3'"),
-    "estimator": ("EXPR", "the estimator, such as `mean(X)`"),
+    "estimator": ("EXPR", "the estimator, such as `mean(X)`; `mse` compares several"),
     "target": ("EXPR", "what is estimated, if not the parameter itself"),
     "null": ("HYPOTHESIS", "such as 'theta = 1' or 'theta <= 1'"),
     "alternative": ("HYPOTHESIS", "such as 'theta = 2', 'theta > 1' or 'theta != 1'"),
     "alpha": ("SIZE", "the size of the test (0.05)"),
     "reject": ("EVENT", "when a given test rejects, such as 'sum(X) >= 4'"),
-    "level": ("LEVEL", "the confidence level (0.95)"),
+    "level": ("LEVEL", "the level of an interval (0.95); for `posterior`, also adds the mode and the median"),
+    "predict": ("", "add the law of a new observation"),
+    "mean": ("EXPR", "the mean to match"),
+    "variance": ("EXPR", "the variance to match"),
     "fit": ("MODEL", "the law to test, such as 'X ~ Poisson(lambda)'; its parameters are fitted"),
     "pool": ("", "join cells that expect fewer than 5, after the fit"),
 }
@@ -25,12 +28,17 @@ VERBS = {
     "mgf": ("a moment generating function", ("of",)),
     "probability": ("the probability of an event", ("of", "given")),
     "distribution": ("the density or mass function of a quantity", ("of",)),
-    "posterior": ("a posterior's density, mean and variance", ("for", "data")),
+    "posterior": ("a posterior's density, mean and variance", ("for", "data", "level", "predict", "null")),
     "mle": ("a maximum likelihood estimate", ("for", "data")),
     "fisher": ("the score, the Fisher information and the Cramér–Rao bound", ("for", "target")),
     "mse": ("an estimator's bias, variance and mean squared error", ("estimator", "for", "target")),
+    "match": ("parameters that match moments: a prior's, or a sample's", ("for", "mean", "variance", "data")),
+    "improve": ("the Rao–Blackwell improvement of an estimator", ("estimator", "for")),
     "sufficient": ("a sufficient statistic", ("for",)),
-    "test": ("the most powerful test, or the size and power of a given one", ("null", "alternative", "alpha", "reject", "data")),
+    "test": (
+        "the most powerful test, or the size and power of a given one",
+        ("null", "alternative", "alpha", "reject", "data"),
+    ),
     "interval": ("a confidence interval, by a pivot", ("for", "level", "data")),
     "chisq": ("a chi-square test of fit, independence or homogeneity", ("fit", "pool")),
     "combine": ("Fisher's combination of independent p-values", ()),
@@ -43,7 +51,7 @@ SUBJECTS = {
     "decide": ("PROBLEM", "a TOML file"),
 }
 _MODEL = ("MODEL", "statements such as 'X ~ Poisson(lambda)', or a file of them")
-REQUIRED = (("test", "null"), ("test", "alternative"), ("mse", "estimator"), ("probability", "of"))
+REQUIRED = (("improve", "estimator"), ("mse", "estimator"), ("probability", "of"))
 
 
 def add_to(commands: Any, add_outputs: Callable[[argparse.ArgumentParser], None]) -> None:
@@ -53,6 +61,9 @@ def add_to(commands: Any, add_outputs: Callable[[argparse.ArgumentParser], None]
         command.add_argument("model", metavar=metavar, help=meaning)
         for option in options:
             metavar, meaning = OPTIONS[option]
-            kind = {"metavar": metavar, "required": (verb, option) in REQUIRED} if metavar else {"action": "store_true"}
+            kind: dict[str, Any] = (
+                {"metavar": metavar, "required": (verb, option) in REQUIRED} if metavar else {"action": "store_true"}
+            )
+            kind |= {"action": "append"} if (verb, option) == ("mse", "estimator") else {}
             command.add_argument(f"--{option}", help=meaning, **kind)
         add_outputs(command)

@@ -1,6 +1,6 @@
 """Numeric checks: a closed form beside a value that mpmath computes from the density, without it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from mpmath import mp
 from derive import settings
 from derive.errors import NoDerivation
 from derive.judge import optimum, roots
-from derive.judge.arithmetic import Function, Nested, NoValue, Number, Undefined, Unsure, Work
+from derive.judge.arithmetic import Nested, NoValue, Number, Undefined, Unsure, Work
 from derive.judge.draws import SHOWN, STYLES
 from derive.judge.evaluate import NESTED_DIGITS, Evaluator
 from derive.judge.verdicts import premises_of, shown
@@ -48,7 +48,7 @@ def value_of(facts: Facts, tree: Node, digits: int = DIGITS) -> Number:
 def _worlds(facts: Facts, terms: tuple[Term, ...]) -> list[World]:
     premises = premises_of(setting_of(facts), terms)
     found = [world for seed in range(3) if (world := premises.world(SHOWN, seed))]
-    return found or [world for style in STYLES[:3] if (world := premises.world(style))]
+    return found + [world for style in STYLES[:3] if (world := premises.world(style))]
 
 
 def _computed(world: World, term: Term, digits: int) -> tuple[Number, int]:
@@ -73,6 +73,7 @@ def _check(
 
 def _point(world: World, names: frozenset[str]) -> dict[str, str]:
     names |= world.setting.parameters - world.setting.facts.variables.keys() if LAWS in names else frozenset()
+    names -= world.setting.facts.data.keys()
     lists = sorted({key[0] for key in world.values if isinstance(key, tuple)} & names)
     point = {
         key: shown(value)
@@ -93,6 +94,9 @@ def against_definition(facts: Facts, result: str, closed_form: Node, definition:
     for world in _worlds(facts, terms):
         try:
             numeric, digits = _computed(world, defined, DIGITS)
+            if 0 < abs(numeric) < 1e-35 and closed.free:
+                # A value lost in rounding says nothing; another point will.
+                continue
             return _check(
                 result,
                 world,
@@ -127,25 +131,35 @@ def against_search(facts: Facts, function: Node, closed_forms: Mapping[str, Node
     raise NoDerivation("the maximum could not be checked numerically")
 
 
-def function_of(facts: Facts, tree: Node, variable: str, digits: int) -> Function:
-    """A formula in one variable and the data, as a function to call."""
+def shown_point(facts: Facts, trees: Sequence[Node], variable: str) -> dict[str, str]:
+    """Convenient admissible values for the symbols of some formulas, but for one."""
+    terms = next(readings(facts, trees))
+    names = frozenset().union(*(term.free for term in terms)) - {variable, LAWS} - facts.data.keys()
+    worlds = _worlds(facts, terms)
+    if not worlds or names & facts.sizes.keys():
+        raise NoDerivation("no point was found to draw at")
+    return {name: shown(worlds[0].number(name)) for name in sorted(names)}
+
+
+def function_of(facts: Facts, tree: Node, variables: Sequence[str], digits: int) -> Callable[..., Number]:
+    """A formula in some variables and the data, as a function to call. Any other symbol takes a convenient value."""
     terms = next(readings(facts, [tree]))
     evaluator = Evaluator(_worlds(facts, terms)[0], digits, Work(settings.CHECK_WORK))
     with mp.workdps(digits + 10):
-        function = evaluator.function_of(terms[0], variable, {})
+        folded = evaluator.fold(terms[0], {}, evaluator.live(*variables))
 
-    def value(x: Number) -> Number:
+    def value(*point: Number) -> Number:
         try:
-            return function(x)
-        except (Undefined, Unsure):
-            raise NoDerivation("the iteration leaves the parameter space") from None
+            return evaluator.result(folded, dict(zip(variables, point, strict=True)))
+        except (Undefined, Unsure, NoValue, Nested):
+            raise NoDerivation("a function has no value where it was needed") from None
 
     return value
 
 
 def root_of(facts: Facts, tree: Node, variable: str, span: tuple[Number, Number]) -> Number:
     """Where a monotone formula in one variable is zero: by a rough scan, then the secant method."""
-    rough, fine = (function_of(facts, tree, variable, digits) for digits in (10, DIGITS + 4))
+    rough, fine = (function_of(facts, tree, [variable], digits) for digits in (14, DIGITS + 4))
     with mp.workdps(20):
         values = []
         for x in roots.grid(*span):
@@ -158,7 +172,9 @@ def root_of(facts: Facts, tree: Node, variable: str, span: tuple[Number, Number]
             middle = (pair[0] + pair[1]) / 2
             pair[rough(middle) * rough(pair[0]) <= 0] = middle
     with mp.workdps(DIGITS + 14):
-        return mp.findroot(fine, tuple(pair), solver="secant", tol=mp.mpf(10) ** (-2 * DIGITS), verify=False)
+        return mp.findroot(
+            lambda x: fine(x), tuple(pair), solver="secant", tol=mp.mpf(10) ** (-2 * DIGITS), verify=False
+        )
 
 
 def search(facts: Facts, function: Node, variables: Sequence[str], digits: int = 10) -> list[Number]:

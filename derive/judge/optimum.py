@@ -105,7 +105,23 @@ def maximise(world: World, function: Term, variables: Sequence[str], digits: int
             if not whole[axis]:
                 line = partial(_on_line, height, point, axis)
                 point[axis] = summit(line, point[axis] - reach, point[axis] + reach, 5 * digits)
+                point[axis] = _middle_of_plateau(line, point[axis], digits)
         return _newton(height, point, smooth, digits) if smooth else point
+
+
+def _middle_of_plateau(line: Callable[[Number], Number], x: Number, digits: int) -> Number:
+    """Where the greatest value is taken on a whole stretch, as at an even sample's median, its midpoint."""
+    top, ends = line(x), []
+    level = top - abs(top) * mpf(10) ** -(digits + 4)
+    for sign in (1, -1):
+        near, far = mpf(0), (abs(x) + 1) * mpf("1e-6")
+        while far < 1e12 and line(x + sign * far) >= level:
+            near, far = far, 2 * far
+        for _ in range(4 * digits):
+            middle = (near + far) / 2
+            near, far = (middle, far) if line(x + sign * middle) >= level else (near, middle)
+        ends.append(x + sign * near)
+    return (ends[0] + ends[1]) / 2
 
 
 def _along(height: Height, point: Point, axis: int, scan: list[Number], whole: bool) -> Number:
@@ -135,7 +151,8 @@ def _is_smooth(height: Height, point: Point, axis: int) -> bool:
         bends.append(
             sum(height(_moved(point, axis, point[axis] + sign * step)) for sign in (1, -1)) - 2 * height(point)
         )
-    return bool(mp.isfinite(bends[1]) and bends[1] and (mp.isinf(bends[0]) or abs(bends[0] / bends[1]) > 50))
+    flat = abs(bends[1]) <= abs(height(point)) * 1e-40
+    return bool(mp.isfinite(bends[1]) and not flat and (mp.isinf(bends[0]) or abs(bends[0] / bends[1]) > 50))
 
 
 def _newton(height: Height, point: Point, axes: list[int], digits: int) -> Point:

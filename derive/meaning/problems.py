@@ -46,7 +46,12 @@ def _row(table: Any, names: tuple[str, ...], place: str, total: bool) -> Row:
 
 def _table(source: dict[str, Any], key: str, states: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[Row, ...]]:
     rows = source.get(key)
-    if not isinstance(rows, dict) or set(rows) != set(states) or not isinstance(first := rows[states[0]], dict) or not first:
+    if (
+        not isinstance(rows, dict)
+        or set(rows) != set(states)
+        or not isinstance(first := rows[states[0]], dict)
+        or not first
+    ):
         raise InputError(f"[{key}] needs a line for each state, as in `{states[0]} = {{ a = 1, b = 0 }}`")
     return tuple(first), tuple(_row(rows[state], tuple(first), f"{key}.{state}", key == "chances") for state in states)
 
@@ -64,7 +69,9 @@ def parse_problem(text: str) -> Problem:
         raise InputError("the problem needs [loss], with a line for each of at least two states")
     states = tuple(source["loss"])
     actions, losses = _table(source, "loss", states)
-    observations, chances = _table(source, "chances", states) if "chances" in source else (("always",), ((Fraction(1),),) * len(states))
+    observations, chances = (
+        _table(source, "chances", states) if "chances" in source else (("always",), ((Fraction(1),),) * len(states))
+    )
     if len(actions) ** len(observations) > MOST_RULES or len(states) > 6:
         raise InputError(f"the problem passes the limit of {MOST_RULES} rules or 6 states")
     prior = _row(source["prior"], states, "prior", total=True) if "prior" in source else ()

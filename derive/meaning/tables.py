@@ -8,7 +8,9 @@ from fractions import Fraction
 from derive.errors import InputError
 
 _TOTAL = re.compile(r"(grand |row |column |col )?(totals?|sums?|margin):?|Σ", re.I)
-_RANGE = re.compile(r"(?:(?P<over>>=?|≥)|(?P<under><=?|≤))?\s*(?P<first>\d+)\s*(?:(?:-|–|\.\.|to)\s*(?P<last>\d+)|(?P<open>\+|or more|and over))?")
+_RANGE = re.compile(
+    r"(?:(?P<over>>=?|≥)|(?P<under><=?|≤))?\s*(?P<first>\d+)\s*(?:(?:-|–|\.\.|to)\s*(?P<last>\d+)|(?P<open>\+|or more|and over))?"
+)
 _MOST_CELLS = 2_000
 
 
@@ -22,8 +24,14 @@ class Counts:
 
 
 def _number(cell: str) -> Fraction | None:
-    text = re.sub(r"(?<=\d)[, \u00a0](?=\d{3}\b)", "", cell) if re.fullmatch(r"[1-9]\d{0,2}([, \u00a0]\d{3})+", cell) else cell.replace(",", ".")
-    found = re.fullmatch(r"(-?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?)(?:/([1-9]\d{0,30}))?\s*(%?)", text)
+    text = (
+        re.sub(r"(?<=\d)[, \u00a0](?=\d{3}\b)", "", cell)
+        if re.fullmatch(r"[1-9]\d{0,2}([, \u00a0]\d{3})+", cell)
+        else cell.replace(",", ".")
+    )
+    found = re.fullmatch(
+        r"(-?(?:\d{1,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?)(?:/([1-9]\d{0,30}))?\s*(%?)", text
+    )
     return Fraction(found[1]) / int(found[2] or 1) / (100 if found[3] else 1) if found else None
 
 
@@ -36,32 +44,72 @@ def _count(cell: str, row: int) -> int:
 
 def parse_table(cells: Sequence[Sequence[str]]) -> Counts:
     """A title above the header, empty rows and columns, and totals are passed over."""
-    numbered = [(place, [cell.strip() for cell in row]) for place, row in enumerate(cells, 1) if any(cell.strip() for cell in row)]
+    numbered = [
+        (place, [cell.strip() for cell in row])
+        for place, row in enumerate(cells, 1)
+        if any(cell.strip() for cell in row)
+    ]
     width = max((len(row) for _, row in numbered), default=0)
     numbered = [(place, row + [""] * (width - len(row))) for place, row in numbered]
     body = [(place, row) for place, row in numbered if sum(map(bool, row)) > 1 and not row[0].startswith("#")]
     used = [k for k in range(width) if any(row[k] for _, row in body)]
-    lone = [(place, row) for place, row in numbered if body and body[0][0] < place < body[-1][0] and sum(map(bool, row)) == 1 and not row[0].startswith("#")]
+    lone = [
+        (place, row)
+        for place, row in numbered
+        if body and body[0][0] < place < body[-1][0] and sum(map(bool, row)) == 1 and not row[0].startswith("#")
+    ]
     body = sorted((place, [row[k] for k in used]) for place, row in [*body, *lone])
     while len(body) > 1 and all(_number(cell) is None for _, row in body[:2] for cell in row[1:]):
         body.pop(0)
     if len(body) < 2 or len(used) < 2:
         raise InputError("the table needs a column of labels and a column of counts, with at least two rows")
-    has_header = not body[0][1][0] or any(_number(cell) is None for cell in body[0][1][1:]) or (len(used) > 3 and _number(body[0][1][0]) is None and _is_ascending(body[0][1][1:]))
+    has_header = (
+        not body[0][1][0]
+        or any(_number(cell) is None for cell in body[0][1][1:])
+        or (len(used) > 3 and _number(body[0][1][0]) is None and _is_ascending(body[0][1][1:]))
+    )
     header = body.pop(0)[1] if has_header else ["", *(f"column {k}" for k in range(1, len(used)))]
     if len(body) * len(header) > _MOST_CELLS:
         raise InputError(f"the table passes the limit of {_MOST_CELLS:,} cells")
-    chance = next((k for k, title in enumerate(header) if k and re.match(r"(prob|chance|p$|ratio|proportion|share)", title, re.I)), None)
+    chance = next(
+        (
+            k
+            for k, title in enumerate(header)
+            if k and re.match(r"(prob|chance|p$|ratio|proportion|share)", title, re.I)
+        ),
+        None,
+    )
     if chance is None and len(header) == 3 and any((_number(row[2]) or Fraction(0)).denominator > 1 for _, row in body):
         chance = 2
     columns = [k for k in range(1, len(header)) if k != chance]
-    totals = [k for k in columns if _TOTAL.fullmatch(header[k]) or (not header[k] or header[k].lower() == "all") and k == columns[-1] and len(columns) > 2] if len(columns) > 1 else []
+    totals = (
+        [
+            k
+            for k in columns
+            if _TOTAL.fullmatch(header[k])
+            or (not header[k] or header[k].lower() == "all")
+            and k == columns[-1]
+            and len(columns) > 2
+        ]
+        if len(columns) > 1
+        else []
+    )
     columns = [k for k in columns if k not in totals]
-    footer = [(place, row) for place, row in body if _TOTAL.fullmatch(row[0]) or row[0].lower() in ("", "all") and place == body[-1][0]]
+    footer = [
+        (place, row)
+        for place, row in body
+        if _TOTAL.fullmatch(row[0]) or row[0].lower() in ("", "all") and place == body[-1][0]
+    ]
     body = [pair for pair in body if pair not in footer]
     counts = tuple(tuple(_count(row[k], place) for k in columns) for place, row in body)
     _check_totals([(place, row[k], sum(own)) for k in totals for (place, row), own in zip(body, counts, strict=True)])
-    _check_totals([(place, row[k], sum(own)) for place, row in footer for k, own in zip(columns, zip(*counts, strict=True), strict=True)])
+    _check_totals(
+        [
+            (place, row[k], sum(own))
+            for place, row in footer
+            for k, own in zip(columns, zip(*counts, strict=True), strict=True)
+        ]
+    )
     _refuse_unlabelled_totals(counts, body[-1][0])
     chances = () if chance is None else _chances([(place, row[chance]) for place, row in body], header[chance])
     if chances and len(columns) > 1:
@@ -99,6 +147,32 @@ def _chances(cells: list[tuple[int, str]], title: str) -> tuple[Fraction, ...]:
     if abs(total - 1) > Fraction(1, 10**9) and not title.lower().startswith("ratio"):
         raise InputError(f"the probabilities total {float(total):.6g}, not 1; fractions such as 1/3 are accepted")
     return tuple(value / total for value in values)
+
+
+@dataclass(frozen=True)
+class Chances:
+    labels: tuple[str, ...]
+    first: tuple[Fraction, ...]
+    second: tuple[Fraction, ...]
+
+
+def parse_chances(cells: Sequence[Sequence[str]], columns: str) -> Chances:
+    """Rows of a label and two probabilities, below any title and header. `columns` says what the three are."""
+    rows = [(place, [cell.strip() for cell in row if cell.strip()]) for place, row in enumerate(cells, 1)]
+    rows = [(place, row) for place, row in rows if row and not _TOTAL.fullmatch(row[0])]
+    rows = rows[
+        next((k for k, (_, row) in enumerate(rows) if len(row) > 1 and _number(row[-1]) is not None), len(rows)) :
+    ]
+    values = []
+    for place, row in rows:
+        pair = [_number(cell) for cell in row[1:]]
+        if len(pair) != 2 or not all(value is not None and 0 <= value <= 1 for value in pair):
+            raise InputError(f"row {place} must hold {columns}, the last two being probabilities")
+        values.append([value or Fraction(0) for value in pair])
+    labels = tuple(row[0] for _, row in rows)
+    if not 2 <= len(rows) <= 60 or len(set(labels)) < len(labels):
+        raise InputError(f"the table needs from 2 to 60 rows with different labels, each holding {columns}")
+    return Chances(labels, tuple(pair[0] for pair in values), tuple(pair[1] for pair in values))
 
 
 def value_range(label: str) -> tuple[int | None, int | None]:

@@ -56,6 +56,8 @@ class Writer:
             return name_tree(expression.name)
         if expression in (sympy.pi, sympy.E, sympy.oo):
             return name({sympy.pi: "pi", sympy.E: "e", sympy.oo: "infty"}[expression])
+        if expression is sympy.EulerGamma:
+            return group(negative(call(name("psi"), num(1))))
         if expression is sympy.S.NegativeInfinity:
             return negative(name("infty"))
         if expression.is_Add:
@@ -127,12 +129,18 @@ class Writer:
             return applied("abs", self(self.oriented(arguments[0], even=True)))
         word = _FUNCTION_NAMES.get(expression.func.__name__, expression.func.__name__)
         if word == "NormalQuantile":
-            return call(tree.power(name("Phi"), negative(num(1))), self(arguments[0]))
+            return call(tree.power(name("Phi"), negative(num(1))), self.share(arguments[0]))
+        if word in ("qt", "qchisq", "qgamma", "qbeta"):
+            return call(name(word), self.share(arguments[0]), *map(self, arguments[1:]))
         if isinstance(expression, sympy.core.function.AppliedUndef | Phi):
             return call(name_tree(word), *map(self, arguments))
         if word not in FUNCTIONS and word not in ("Gamma", "Beta"):
             raise Unwritable(f"`{word}` has no written form here")
         return applied(word, *map(self, arguments))
+
+    def share(self, chance: Expr) -> Node:
+        """A quantile's chance, as a decimal where it is one."""
+        return num(f"{float(chance):.6f}".rstrip("0")) if (chance * 10**6).is_Integer else self(chance)
 
     def ranked(self, body: Expr, index: Expr, size: Expr, rank: Expr) -> Node:
         if base := item_name(body):
@@ -152,7 +160,7 @@ class Writer:
         polynomial = all(base.is_Atom and power.is_Integer and (power > 0 or base.is_number) for base, power in factors)
         if len(denominators) == 1 and polynomial and (common := denominators.pop()) > 1:
             return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
-        written = [self(term) for term in sorted(expression.args, key=self.term_order)]
+        written = [self(_with_means(term)) for term in sorted(expression.args, key=self.term_order)]
         first = next((k for k, term in enumerate(written) if term.kind != "neg"), 0)
         if len(written) == 2 or self.small or not any(map(expression.has, self.focus)):
             written.insert(0, written.pop(first))
@@ -309,7 +317,7 @@ class _Layout:
         base, power = factor
         focus = self.writer.focus[:1]
         divisor_varies = any(b.has(*focus) or p.has(*focus) for b, p in below) if focus else True
-        if isinstance(base, _TRAILING):
+        if isinstance(base, _TRAILING) and power != sympy.S.Half:
             return (
                 not isinstance(base, Ranked)
                 and (power == 1 or not isinstance(base, Mean))
@@ -324,7 +332,10 @@ class _Layout:
         return (
             not divisor_varies
             and (base.has(*focus) or power.has(*focus))
-            and (not power.is_Integer or any(not p.is_Integer for _, p in self.factors))
+            and (
+                not power.is_Integer
+                or any(not p.is_Integer and (b.has(*focus) or p.has(*focus)) for b, p in self.factors)
+            )
         )
 
     def is_plain_sum(self, base: Expr, below: list[tuple[Expr, Expr]]) -> bool:
@@ -357,6 +368,15 @@ class _Layout:
                 parts.append(op("*"))
             parts.append(written)
         return product(*parts)
+
+
+def _with_means(term: Expr) -> Expr:
+    """A term that is a sample's total over its size, as the mean."""
+    for total in (factor for factor in sympy.Mul.make_args(term) if isinstance(factor, sympy.Sum)):
+        _, lower, upper = total.limits[0]
+        if lower == 1 and (base := item_name(total.function)) and abs(scale := term / total * upper) == 1:
+            return scale * symbol(f"bar({base})")
+    return term
 
 
 def _parts(node: Node) -> tuple[Node, ...]:

@@ -30,11 +30,7 @@ def written_event(derivation: Derivation, event: Event) -> Node:
     if event.parts:
         parts = [written_event(derivation, part) for part in event.parts]
         parts = [derivation.formula("(#1)", part) if part.kind == "logic" else part for part in parts]
-        return (
-            Node("not", "", (derivation.formula("(#1)", parts[0]),))
-            if event.sign == "not"
-            else joined("logic", event.sign, parts)
-        )
+        return joined("logic", event.sign, parts)
     leaves = randomness_of(derivation).leaves(event.gap)
     fixed, varying = sympy.expand_mul(event.gap).as_independent(*leaves, as_Add=True)
     flipped = varying.could_extract_minus_sign()
@@ -48,13 +44,13 @@ def simplified(derivation: Derivation, *events: Node) -> tuple[list[Node], Reduc
     meanings = [event_of(derivation, event) for event in events]
     gaps = [gap for meaning in meanings for gap in meaning.gaps]
     new, reduction = in_few_variables(derivation, *gaps)
-    if reduction is None:
+    if reduction is None and not any(part.kind == "not" for event in events for part in event.walk()):
         return list(events), None
 
     def rebuilt(event: Event) -> Event:
         return Event(event.sign, None if event.parts else new[gaps.index(event.gap)], tuple(map(rebuilt, event.parts)))
 
-    return [written_event(derivation, rebuilt(meaning)) for meaning in meanings], reduction
+    return [written_event(derivation, rebuilt(meaning).without_not()) for meaning in meanings], reduction
 
 
 def settled(derivation: Derivation, find: Callable[[], Found]) -> Found:
@@ -168,7 +164,10 @@ def chance(derivation: Derivation, written: Node) -> Chain:
 
     moves = settled(derivation, find)
     derivation.provide([quantity for move in moves for quantity in move.needs], ", so that this converges")
-    chain = derivation.chain(derivation.formula("P(#1)", written)).follow(moves)
+    chain = derivation.chain(derivation.formula("P(#1)", written))
+    if len(leaves) == 2:
+        chain.by_theorem(moves[0].result, derivation.text(moves[0].reason, *moves[0].shown))
+    chain.follow(moves)
     return chain.equals(tidy(chain.value, derivation.signs), "simplify") if not moves[1:] else chain
 
 

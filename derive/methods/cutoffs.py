@@ -22,14 +22,24 @@ _FURTHEST = 100_000
 
 
 class Cutting:
-    def __init__(self, derivation: Derivation, quantity: Expr, variable: Expr, null: dict[Expr, Expr], method: str) -> None:
-        self.derivation, self.quantity, self.variable, self.null, self.method = derivation, quantity, variable, null, method
+    def __init__(
+        self, derivation: Derivation, quantity: Expr, variable: Expr, null: dict[Expr, Expr], method: str
+    ) -> None:
+        self.derivation, self.quantity, self.variable, self.null, self.method = (
+            derivation,
+            quantity,
+            variable,
+            null,
+            method,
+        )
         randomness = randomness_of(derivation)
         name = str(randomness.name_of(variable))
         point, self.discrete = randomness.point(name), randomness.setting.densities[name].discrete
         self.span = tuple(end.xreplace(null) for end in randomness.support(name))
         self.mass = sympy.Lambda(point, randomness.density(name, point))
-        named = recognition.from_density(self.mass.expr, point, *randomness.support(name), self.discrete, derivation.signs)
+        named = recognition.from_density(
+            self.mass.expr, point, *randomness.support(name), self.discrete, derivation.signs
+        )
         self.family, self.arguments = named if named and quantity == variable else ("", ())
         # Cutoffs that were found numerically. They stay letters until the last line.
         self.numeric: dict[Expr, Node] = {}
@@ -85,7 +95,9 @@ class Cutting:
         cutoff, free = self.closed_form(alpha, direction), symbol("cutoff")
         tail = self.null_chance(sign, free)
         if cutoff is None:
-            value = checks.root_of(derivation.facts, derivation.formula("#1 - #2", tail, alpha), free.name, self.search_range())
+            value = checks.root_of(
+                derivation.facts, derivation.formula("#1 - #2", tail, alpha), free.name, self.search_range()
+            )
             cutoff = symbol(derivation.fresh("c", "k"))
             self.numeric[cutoff] = decimal(value, 32)
             ends = [decimal(value + side * abs(value) / 500, 4) for side in (-1, 1)]
@@ -99,10 +111,19 @@ class Cutting:
             else:
                 derivation.say("The cutoff $#1$ gives the tail its share of the size:", cutoff)
                 derivation.chain(there).equals(alpha, "the null law")
-            shown = derivation.chain(sympy.Add(*(tidy(term / scale, derivation.signs) for term in sympy.Add.make_args(cutoff))))
+            shown = derivation.chain(
+                sympy.Add(*(tidy(term / scale, derivation.signs) for term in sympy.Add.make_args(cutoff)))
+            )
             # One Newton step on the tail's own quadrature shows how far off the cutoff is.
-            slope = derivation.formula(r"\left. \frac{d}{d #1} #2 \right|_{#1 = #3}", derivation.fresh("u", "w"), self.null_chance(sign, symbol(derivation.fresh("u", "w"))), cutoff)
-            refined = derivation.formula(r"\frac{1}{#5} \left(#1 - \frac{#2 - #3}{#4}\right)", cutoff, there, alpha, slope, scale)
+            slope = derivation.formula(
+                r"\left. \frac{d}{d #1} #2 \right|_{#1 = #3}",
+                derivation.fresh("u", "w"),
+                self.null_chance(sign, symbol(derivation.fresh("u", "w"))),
+                cutoff,
+            )
+            refined = derivation.formula(
+                r"\frac{1}{#5} \left(#1 - \frac{#2 - #3}{#4}\right)", cutoff, there, alpha, slope, scale
+            )
             derivation.conclude(result, shown, "a Newton step on the quadrature of the tail", against=refined, left="c")
             if cutoff in self.numeric:
                 derivation.approximate(result, shown.first)
@@ -124,7 +145,12 @@ class Cutting:
         lower, upper = self.span
         if self.quantity != self.variable or not lower.is_Integer or self.mass(lower).xreplace(self.null).free_symbols:
             raise NoDerivation("a discrete test needs numbers for the sample's size and the null")
-        mass = checks.function_of(self.derivation.facts, self.derivation.formula(self.mass.expr.xreplace(self.null)), self.mass.variables[0].name, 40)
+        mass = checks.function_of(
+            self.derivation.facts,
+            self.derivation.formula(self.mass.expr.xreplace(self.null)),
+            [self.mass.variables[0].name],
+            40,
+        )
         with mp.workdps(45):
             total, goal = mp.mpf(0), mp.mpf(alpha.p) / alpha.q
             for count in range(lower, min(upper, lower + _FURTHEST) + 1):
@@ -139,14 +165,38 @@ class Cutting:
         with derivation.locally():
             derivation.say("Under the null, $#1$.", derivation.define(*next(iter(self.null.items()))))
             beyond, at = (chance(derivation, self.event(sign, count)).rounded() for sign in (strict, "="))
-            derivation.say("The first is at most $#1$, and together they exceed it, so the test randomises at $#2$.", alpha, count)
+            derivation.say(
+                "The first is at most $#1$, and together they exceed it, so the test randomises at $#2$.", alpha, count
+            )
             gamma = symbol(derivation.fresh("gamma", "rho", "r"))
-            chain = derivation.let(gamma, derivation.formula(r"\frac{#1 - #2}{#3}", alpha, beyond.first, at.first), "make up the size")
-            share = chain.equals(tidy((alpha - beyond.value) / at.value, derivation.signs), "from above").rounded().value
+            chain = derivation.let(
+                gamma, derivation.formula(r"\frac{#1 - #2}{#3}", alpha, beyond.first, at.first), "make up the size"
+            )
+            share = (
+                chain.equals(tidy((alpha - beyond.value) / at.value, derivation.signs), "from above").rounded().value
+            )
             derivation.conclude("randomization", chain, self.method)
-            last = derivation.formula(r"\sum_{j=#1}^{#2} I(P(#3) #4 #5)".replace("#4", r"\le" if direction < 0 else "<"), self.span[0], min(self.span[1], count + 3), self.event("<=", symbol("j")), "0", alpha if direction < 0 else 1 - alpha)
-            derivation.conclude("critical", derivation.chain(count), "counting the values short of it, by summation", against=derivation.formula("#1 + #2", self.span[0], last), left="c")
-        derivation.say("The test rejects when $#1$, and with chance $#2$ when $#3$.", self.event(strict, count), derivation.define(gamma, share), self.event("=", count))
+            last = derivation.formula(
+                r"\sum_{j=#1}^{#2} I(P(#3) #4 #5)".replace("#4", r"\le" if direction < 0 else "<"),
+                self.span[0],
+                min(self.span[1], count + 3),
+                self.event("<=", symbol("j")),
+                "0",
+                alpha if direction < 0 else 1 - alpha,
+            )
+            derivation.conclude(
+                "critical",
+                derivation.chain(count),
+                "counting the values short of it, by summation",
+                against=derivation.formula("#1 + #2", self.span[0], last),
+                left="c",
+            )
+        derivation.say(
+            "The test rejects when $#1$, and with chance $#2$ when $#3$.",
+            self.event(strict, count),
+            derivation.define(gamma, share),
+            self.event("=", count),
+        )
 
         def power() -> Chain:
             beyond, at = (chance(derivation, self.event(sign, count)) for sign in (strict, "="))

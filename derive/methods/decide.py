@@ -8,10 +8,11 @@ from sympy.solvers.simplex import linprog
 
 from derive.meaning.held import Expr, symbol
 from derive.meaning.problems import Problem
+from derive.methods import figures
 from derive.methods.derivation import Derivation
 from derive.methods.opening import listed
 from derive.methods.outcomes import settling
-from derive.methods.record import Statement
+from derive.methods.record import Plot, Series, Statement
 from derive.notation import tree
 from derive.notation.tree import Node, group, joined
 
@@ -20,7 +21,11 @@ _MOST_WORKED = 16
 
 
 def _weighted(derivation: Derivation, weights: Sequence[Expr], values: Sequence[Expr]) -> Node:
-    terms = [derivation.formula(r"#1 \cdot #2" if value >= 0 else r"#1 \cdot (#2)", weight, value) for weight, value in zip(weights, values, strict=True) if weight]
+    terms = [
+        derivation.formula(r"#1 \cdot #2" if value >= 0 else r"#1 \cdot (#2)", weight, value)
+        for weight, value in zip(weights, values, strict=True)
+        if weight
+    ]
     return tree.total(*terms)
 
 
@@ -30,7 +35,13 @@ def _dot(weights: Sequence[Expr], values: Sequence[Expr]) -> Expr:
 
 def _risks(derivation: Derivation, problem: Problem) -> Risks:
     derivation.heading("Risks")
-    derivation.say(("The states are ", *listed([(derivation.formula(f"\\theta_{k}"), f" ({state})") for k, state in enumerate(problem.states, 1)]), "."))
+    derivation.say(
+        (
+            "The states are ",
+            *listed([(derivation.formula(f"\\theta_{k}"), f" ({state})") for k, state in enumerate(problem.states, 1)]),
+            ".",
+        )
+    )
     derivation.say("A rule gives an action for each observation. Its risk in a state is its expected loss there.")
     rules = list(product(range(len(problem.actions)), repeat=len(problem.observations)))
     risks: Risks = {}
@@ -40,11 +51,32 @@ def _risks(derivation: Derivation, problem: Problem) -> Risks:
             weights, values = [sympy.Rational(c) for c in chances], [sympy.Rational(losses[action]) for action in rule]
             found.append(_dot(weights, values))
             if len(rules) <= _MOST_WORKED:
-                derivation.stated(derivation.formula(r"R(\theta_#1, d_{#2})", state, number), _weighted(derivation, weights, values)).equals(found[-1], "")
+                derivation.stated(
+                    derivation.formula(r"R(\theta_#1, d_{#2})", state, number), _weighted(derivation, weights, values)
+                ).equals(found[-1], "")
         risks[symbol(f"d_{number}")] = tuple(found)
-    header = ["Rule", *((name,) for name in problem.observations), *(f"Risk at $\\theta_{k + 1}$" for k in range(len(problem.states)))]
-    derivation.table(header, [[name, *((problem.actions[a],) for a in rule), *risk] for (name, risk), rule in zip(risks.items(), rules, strict=True)])
-    derivation.say("A randomised rule mixes these, and its risks mix in the same way, so the risk set is the convex hull of these points.")
+    header = [
+        "Rule",
+        *((name,) for name in problem.observations),
+        *(f"Risk at $\\theta_{k + 1}$" for k in range(len(problem.states))),
+    ]
+    derivation.table(
+        header,
+        [
+            [name, *((problem.actions[a],) for a in rule), *risk]
+            for (name, risk), rule in zip(risks.items(), rules, strict=True)
+        ],
+    )
+    derivation.say(
+        "A randomised rule mixes these, and its risks mix in the same way, so the risk set is the convex hull of these points."
+    )
+    points = [(float(risk[0]), float(risk[-1])) for risk in risks.values()]
+    if len(problem.states) == 2 and isinstance(hull := sympy.convex_hull(*set(risks.values())), sympy.Polygon):
+        edge = tuple((float(x), float(y)) for x, y in (*hull.vertices, hull.vertices[0]))
+        series = (Series("mixtures", edge), Series("rules", tuple(points), dots=True))
+        figures.drawn(
+            derivation, Plot("The risk set", f"risk if {problem.states[0]}", series, f"risk if {problem.states[1]}")
+        )
     return risks
 
 
@@ -59,11 +91,15 @@ def _least_excess(risks: Risks, offset: Sequence[Expr]) -> tuple[Expr, list[Expr
 def _dominating(risks: Risks, rule: Expr) -> list[Expr] | None:
     """A mixture that is nowhere worse than a rule, and somewhere better."""
     own = risks[rule]
-    better = [name for name, risk in risks.items() if risk != own and all(a <= b for a, b in zip(risk, own, strict=True))]
+    better = [
+        name for name, risk in risks.items() if risk != own and all(a <= b for a, b in zip(risk, own, strict=True))
+    ]
     if better:
         return [sympy.Integer(name == better[0]) for name in risks]
     gaps = [[risk[k] - base for risk in risks.values()] for k, base in enumerate(own)]
-    value, shares = linprog([sum(column) for column in zip(*gaps, strict=True)], [*gaps, [1] * len(risks)], [0] * len(gaps) + [1])
+    value, shares = linprog(
+        [sum(column) for column in zip(*gaps, strict=True)], [*gaps, [1] * len(risks)], [0] * len(gaps) + [1]
+    )
     return [share / sum(shares) for share in shares] if value < 0 else None
 
 
@@ -73,7 +109,9 @@ def _state(derivation: Derivation, result: str, value: Expr, written: Node) -> N
 
 
 def _names(derivation: Derivation, result: str, names: Sequence[Expr]) -> None:
-    _state(derivation, result, sympy.FiniteSet(*names), joined("list", ",", [derivation.formula(name) for name in names]))
+    _state(
+        derivation, result, sympy.FiniteSet(*names), joined("list", ",", [derivation.formula(name) for name in names])
+    )
 
 
 def _minimax(derivation: Derivation, risks: Risks) -> None:
@@ -82,30 +120,63 @@ def _minimax(derivation: Derivation, risks: Risks) -> None:
     value, shares = _least_excess(risks, [0] * len(columns))
     mixture = _dot(shares, list(risks))
     best = min(risks, key=lambda name: max(risks[name]))
-    derivation.say("Among the rules listed, $#1$ has the least worst risk, $#2$. With randomisation the best is $#3$. Its risks are", best, max(risks[best]), mixture)
+    derivation.say(
+        "Among the rules listed, $#1$ has the least worst risk, $#2$. With randomisation the best is $#3$. Its risks are",
+        best,
+        max(risks[best]),
+        mixture,
+    )
     for column in columns:
-        derivation.chain(_weighted(derivation, shares, column)).equals(_dot(shares, column), "").then("<=", value, "")
+        derivation.chain(_weighted(derivation, shares, column)).then(
+            "=" if _dot(shares, column) == value else "<", value, ""
+        )
     negated = {symbol(f"state_{k}"): tuple(-risk for risk in column) for k, column in enumerate(columns)}
     prior = _least_excess(negated, [0] * len(risks))[1]
-    derivation.say("No rule does better, since under the least favourable prior $#1$ each has an average risk of at least that:", group(joined("list", ",", [derivation.formula(p) for p in prior])))
+    derivation.say(
+        "No rule does better, since under the least favourable prior $#1$ each has an average risk of at least that:",
+        group(joined("list", ",", [derivation.formula(p) for p in prior])),
+    )
     for risk in sorted(risks.values(), key=lambda risk: _dot(prior, risk))[:_MOST_WORKED]:
         derivation.chain(_weighted(derivation, prior, risk)).then(">=", value, "")
     _state(derivation, "minimax", mixture, derivation.formula(mixture))
-    least = derivation.formula("\\min(#1)", joined("list", ",", [_weighted(derivation, prior, risk) for risk in (*risks.values(), risks[best])]))
-    derivation.conclude("minimax-risk", derivation.chain(value), "the least Bayes risk under the least favourable prior", against=least, left=r"\max_{\theta} R(\theta, d)")
+    least = derivation.formula(
+        "\\min(#1)",
+        joined("list", ",", [_weighted(derivation, prior, risk) for risk in (*risks.values(), risks[best])]),
+    )
+    derivation.conclude(
+        "minimax-risk",
+        derivation.chain(value),
+        "the least Bayes risk under the least favourable prior",
+        against=least,
+        left=r"\max_{\theta} R(\theta, d)",
+    )
 
 
 def decide(derivation: Derivation, problem: Problem) -> None:
     with settling(derivation, "risks", "admissible", "minimax"):
         risks = _risks(derivation, problem)
         points = [group(joined("list", ",", [derivation.formula(value) for value in risk])) for risk in risks.values()]
-        _state(derivation, "risks", sympy.Tuple(*(sympy.Tuple(*risk) for risk in risks.values())), joined("list", ",", points[:8] + [tree.DOTS] * (len(points) > 8)))
+        _state(
+            derivation,
+            "risks",
+            sympy.Tuple(*(sympy.Tuple(*risk) for risk in risks.values())),
+            joined("list", ",", points[:8] + [tree.DOTS] * (len(points) > 8)),
+        )
         derivation.heading("Admissible rules")
         beaten = {name: shares for name in risks if (shares := _dominating(risks, name))}
         for name, shares in list(beaten.items())[:_MOST_WORKED]:
             theirs = [_dot(shares, column) for column in zip(*risks.values(), strict=True)]
-            derivation.say("$#1$ is beaten by $#2$, whose risks are $#3$.", name, _dot(shares, list(risks)), group(joined("list", ",", [derivation.formula(v) for v in theirs])))
-        derivation.say("No rule, randomised or not, beats any of the others." if beaten else "No rule is beaten by another, randomised or not.")
+            derivation.say(
+                "$#1$ is beaten by $#2$, whose risks are $#3$.",
+                name,
+                _dot(shares, list(risks)),
+                group(joined("list", ",", [derivation.formula(v) for v in theirs])),
+            )
+        derivation.say(
+            "No rule, randomised or not, beats any of the others."
+            if beaten
+            else "No rule is beaten by another, randomised or not."
+        )
         _names(derivation, "admissible", [name for name in risks if name not in beaten])
         _minimax(derivation, risks)
         if problem.prior:
@@ -114,5 +185,7 @@ def decide(derivation: Derivation, problem: Problem) -> None:
             average = {name: _dot(prior, risk) for name, risk in risks.items()}
             derivation.say("Its average risk under the prior is the least:")
             for name in sorted(risks, key=average.__getitem__)[:_MOST_WORKED]:
-                derivation.stated(derivation.formula("r(#1)", name), _weighted(derivation, prior, risks[name])).equals(average[name], "")
+                derivation.stated(derivation.formula("r(#1)", name), _weighted(derivation, prior, risks[name])).equals(
+                    average[name], ""
+                )
             _names(derivation, "bayes", [name for name in risks if average[name] == min(average.values())])

@@ -237,7 +237,7 @@ class Derivation:
         return decimal(checks.value_of(self.facts, self.formula(formula), digits + 10), digits)
 
     def check(self, result: str, chain: Chain, method: str, against: Formula | None = None) -> None:
-        definition = chain.first if against is None else self.formula(against)
+        definition = chain.basis if against is None else self.formula(against)
         self.checks.append(checks.against_definition(self.facts, result, chain.exact, definition, method))
 
     def conclude(
@@ -310,6 +310,8 @@ class Chain:
         self.owner, self.first, self.variables, self.limit = owner, first, variables, limit
         # The last line, and the last that was exact.
         self.last = self.exact = first
+        # The earliest line that can be computed, against which the result is checked.
+        self.basis = first
         self._value = value
         self._step: Step | None = None
 
@@ -338,6 +340,18 @@ class Chain:
         self._value = self._value if sign == "approx" else formula
         return self
 
+    def by_theorem(self, formula: Formula, reason: Words) -> Chain:
+        """A line that a theorem gives. It is cited where the judge can neither confirm nor refute it."""
+        right = _as_read(self.owner.formula(formula))
+        claim = Relation(self.last, "=", right)
+        verdict = judge(self.owner.facts, claim, as_usual=True)
+        if verdict.kind == "wrong":
+            raise NoDerivation(f"the step `{plain(relation(self.last, '=', right))}` is wrong: {verdict.reason}")
+        self.basis = self.basis if verdict.confirmed else right
+        self.keep("=", right, reason, verdict if verdict.confirmed else Verdict("cited"), claim)
+        self._value = formula
+        return self
+
     def equals(self, formula: Formula, reason: Words, cited: bool = False) -> Chain:
         return self.then("=", formula, reason, cited)
 
@@ -346,9 +360,15 @@ class Chain:
 
     def rounded(self, digits: int = 6) -> Chain:
         """Ends a chain whose value is a number with its decimal, where that says more."""
-        value = self.value
-        if value.is_number and not (value.is_Integer and self.last.kind in ("num", "neg")) and not value.is_infinite:
-            self.then("approx", self.owner.number(self.last, digits), "as a decimal")
+        value, exact = self.value, self.exact
+        if (
+            not value.free_symbols
+            and not (value.is_Integer and self.last.kind in ("num", "neg"))
+            and not value.is_infinite
+        ):
+            rounded = self.owner.number(self.last, digits)
+            self.then("=" if self.owner.expression(rounded) == value else "approx", rounded, "as a decimal")
+            self.exact, self._value = exact, value
         return self
 
     def follow(self, moves: Sequence[Move]) -> Chain:
@@ -395,7 +415,7 @@ def inward(expression: Expr) -> Expr:
 
 
 def decimal(value: Expr, digits: int) -> Node:
-    mantissa, _, exponent = mp.nstr(abs(value), digits, min_fixed=-5, max_fixed=digits + 1).partition("e")
+    mantissa, _, exponent = mp.nstr(value, digits, min_fixed=-5, max_fixed=digits + 1).lstrip("-").partition("e")
     written = num(mantissa.removesuffix(".0") if not exponent and value == int(value) else mantissa)
     if exponent:
         scale = negative(num(-int(exponent))) if int(exponent) < 0 else num(int(exponent))

@@ -15,11 +15,11 @@ from derive.algebra.substitutions import image
 from derive.errors import NoDerivation
 from derive.judge.claims import Relation
 from derive.meaning.facts import Law
-from derive.meaning.held import Expr, symbol
+from derive.meaning.held import Expr, Held, Slope, symbol
 from derive.meaning.model import Model
 from derive.meaning.statements import support_statement
 from derive.methods import transformations
-from derive.methods.chances import settled
+from derive.methods.chances import chance, settled
 from derive.methods.derivation import Derivation
 from derive.methods.moments import quantity_of
 from derive.methods.opening import open_with, tested
@@ -104,6 +104,41 @@ def _relabelled(
     return pieces, None
 
 
+def _rounded_down(derivation: Derivation, inner: Expr, y: Expr) -> Piece:
+    if not derivation.signs.nonnegative(inner):
+        raise NoDerivation("the whole part of a variable that may be negative is not derived")
+    with derivation.locally():
+        derivation.suppose(r"For $#1 = 0, 1, \ldots$ the whole part is $#1$ with probability", y)
+        chain = chance(derivation, derivation.formula(r"#1 \le #2 < #1 + 1", y, inner))
+        derivation.check("density", chain, "quadrature of the density over the event")
+        if derivation.provisos:
+            raise NoDerivation("the whole part of a bounded variable is not derived")
+        return Piece((sympy.S.Zero, sympy.oo), chain.value)
+
+
+def _extreme(derivation: Derivation, randomness: Randomness, quantity: Expr, y: Expr) -> Piece:
+    """The least or the greatest of independent variables with one support."""
+    spans = {randomness.support(str(randomness.name_of(leaf))) for leaf in quantity.args}
+    if len(spans) > 1 or len(randomness.independent_groups(list(quantity.args))) < len(quantity.args):
+        raise NoDerivation("the extreme of variables with different supports, or of dependent ones, is not derived")
+    span, least = spans.pop(), isinstance(quantity, sympy.Min)
+    event = "#1 > #2" if least else r"#1 \le #2"
+    with derivation.locally():
+        derivation.suppose("For $#1$,", within(derivation, y, span))
+        tails = [chance(derivation, derivation.formula(event, leaf, y)).value for leaf in quantity.args]
+        each = joined("logic", "and", [derivation.formula(event, leaf, y) for leaf in quantity.args])
+        both = derivation.stated(
+            derivation.formula(f"P({event})", quantity, y), derivation.formula("P(#1)", each), "all must be"
+        )
+        both.by_theorem(sympy.Mul(*map(Held, tails)), "independence")
+        slope = (-1 if least else 1) * both.value.diff(y)
+        chain = derivation.chain((-1 if least else 1) * Slope(Held(both.value), y, 1))
+        derivation.check(
+            "density", chain.equals(tidy(slope, derivation.signs), "differentiate"), "numerical differentiation"
+        )
+        return Piece(span, chain.value)
+
+
 def _merged(pieces: list[Piece], y: Expr, discrete: bool, derivation: Derivation) -> list[Piece]:
     """Neighbours that one formula serves, as one."""
     found = pieces[:1]
@@ -133,6 +168,10 @@ def _pieces(derivation: Derivation, quantity: Expr, y: Expr) -> tuple[list[Piece
         if quantity != leaves[0]:
             raise NoDerivation("in a hierarchy, only the law of a variable itself is derived")
         return _marginal(derivation, randomness, names[0], y), discrete, None
+    if isinstance(quantity, sympy.floor) and not discrete:
+        return [_rounded_down(derivation, quantity.args[0], y)], True, None
+    if isinstance(quantity, sympy.Min | sympy.Max) and set(quantity.args) == set(leaves) and not discrete:
+        return [_extreme(derivation, randomness, quantity, y)], False, None
     if len(leaves) == 1 and discrete:
         pieces, support = _relabelled(derivation, randomness, leaves[0], quantity, y)
         return pieces, True, support

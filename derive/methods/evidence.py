@@ -41,10 +41,18 @@ def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: 
     logarithm = log_likelihood(derivation, parts, index)
     lower, upper = support_bounds(derivation, parts, theta, index)
     data = data_parts(logarithm, parts)
-    terms = {t: c for t, c in terms_in(logarithm, *data).items() if t != 1 and (t.has(theta) or c.has(theta))} if data else {}
+    terms = (
+        {t: c for t, c in terms_in(logarithm, *data).items() if t != 1 and (t.has(theta) or c.has(theta))}
+        if data
+        else {}
+    )
     if lower or upper:
         extremes = data_parts(sympy.Add(*lower, *upper), parts)
-        return Evidence(logarithm, extremes[0], theta) if len(extremes) == 1 and not terms else Evidence(logarithm, None, None)
+        return (
+            Evidence(logarithm, extremes[0], theta)
+            if len(extremes) == 1 and not terms
+            else Evidence(logarithm, None, None)
+        )
     if not terms or any(term.has(theta) for term in terms):
         return Evidence(logarithm, None, None)
     first = next(iter(terms.values()))
@@ -61,13 +69,21 @@ def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: 
 def as_random(expression: Expr, parts: Sequence[Part]) -> Expr:
     """Observed values as the random variables that they are values of."""
     names = {law.point: v.name for part in parts for law, v in zip(part.laws, part.variables, strict=True)}
-    items = {found: item(names[name], *found.args) for found in items_in(expression) if (name := str(item_name(found))) in names}
+    items = {
+        found: item(names[name], *found.args)
+        for found in items_in(expression)
+        if (name := str(item_name(found))) in names
+    }
     return expression.xreplace(items | {symbol(point): symbol(name) for point, name in names.items()})
 
 
 def as_observed(expression: Expr, parts: Sequence[Part]) -> Expr:
     points = {v.name: law.point for part in parts for law, v in zip(part.laws, part.variables, strict=True)}
-    items = {found: item(points[name], *found.args) for found in items_in(expression) if (name := str(item_name(found))) in points}
+    items = {
+        found: item(points[name], *found.args)
+        for found in items_in(expression)
+        if (name := str(item_name(found))) in points
+    }
     return expression.xreplace(items | {symbol(name): symbol(point) for name, point in points.items()})
 
 

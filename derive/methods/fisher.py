@@ -8,7 +8,7 @@ import sympy
 from derive.algebra.forms import separated, size, split, tidy
 from derive.algebra.samples import spread_all
 from derive.errors import NoDerivation
-from derive.meaning.held import Expr, Held, Mean, item, symbol
+from derive.meaning.held import Expr, Held, Mean, Variance, item, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.typeset import over_sample
@@ -18,6 +18,7 @@ from derive.methods.expecting import Expecting, Infinite
 from derive.methods.likelihood import refuse_latent, sample_means
 from derive.methods.opening import Part, fixing, open_with, tested
 from derive.methods.outcomes import settling
+from derive.methods.record import Statement
 from derive.notation.tree import Node, group, name, num, product, total
 
 REGULARITY = "the support is free of $#1$, and the density may be differentiated under the integral or sum"
@@ -36,6 +37,7 @@ class _Information:
         self.variable = Node("pow", "", (name_tree(parameter), num(2))) if by_square else name_tree(parameter)
         self.scale = 1 / (2 * self.theta) if by_square else sympy.S.One
         self.expecting = Expecting(derivation)
+        self.corner = False
 
     def slope(self, expression: Expr) -> Expr:
         terms = sympy.Add.make_args(differentiated(expression, self.theta, self.derivation))
@@ -83,6 +85,7 @@ class _Information:
                 )
                 return chain.equals(mean, "from above").follow(moves)
         if bend is None:
+            self.corner = True
             # At a corner the derivative does not exist, so the definition uses the score as found on either side.
             definition = derivation.formula("E[(#1)^2]", self.random(part, score))
         mean = Mean(self.random(part, tidy(score**2, derivation.signs)))
@@ -140,9 +143,14 @@ class _Information:
         if alone:
             return chains[0]
         derivation.say("Each score has mean 0, so its variance is its information, and independent variances add.")
-        chain = derivation.let(
-            call(name(letter), self.variable), derivation.formula("Var(#1)", self.summed(parts, random=True))
-        )
+        variance = derivation.formula("Var(#1)", self.summed(parts, random=True))
+        if self.corner and len(parts) == 1:
+            i = symbol(self.index)
+            each = self.random(parts[0], scores[0]).xreplace(
+                {item(parts[0].variables[0].name, 1): item(parts[0].variables[0].name, i)}
+            )
+            variance = derivation.formula(Variance(sympy.Sum(each, (i, 1, self.count(parts[0])))))
+        chain = derivation.let(call(name(letter), self.variable), variance)
         chain.equals(
             total(
                 *(c.first if p.size is None else product(p.size, c.first) for p, c in zip(parts, chains, strict=True))
@@ -206,3 +214,19 @@ def fisher(derivation: Derivation, model: Model, parameter: str, by_square: bool
         derivation.conclude(
             "bound", bound.equals(tidy(slope**2 / information.value, derivation.signs), "from above"), method
         )
+        if any(part.size is not None for part in parts):
+            derivation.say(
+                "In large samples the maximum likelihood estimator is about normal with that variance (cited)"
+                + (", by the delta method." if slope != 1 else ".")
+            )
+            estimate = (
+                derivation.formula(r"\hat{#1}", target)
+                if target.kind == "name"
+                else derivation.formula(derivation.fresh("T", "U"))
+            )
+            derivation.results["asymptotic"] = sympy.Function("Normal")(
+                derivation.quote(target), derivation.results["bound"]
+            )
+            derivation.statements["asymptotic"] = Statement(
+                estimate, derivation.formula("N(#1, #2)", target, bound.exact), sign="~"
+            )

@@ -41,7 +41,11 @@ class Pivot:
             return chance
         if family != "ChiSquared" and chance < sympy.S.Half:
             return -self.quantile(1 - chance)
-        return NormalQuantile(chance) if family == "Normal" else sympy.Function(_QUANTILES[family], real=True)(chance, *arguments)
+        return (
+            NormalQuantile(chance)
+            if family == "Normal"
+            else sympy.Function(_QUANTILES[family], real=True)(chance, *arguments)
+        )
 
 
 def _family(derivation: Derivation, name: str) -> recognition.Named | None:
@@ -49,7 +53,9 @@ def _family(derivation: Derivation, name: str) -> recognition.Named | None:
     point = randomness.point(name)
     if randomness.setting.densities[name].discrete:
         raise NoDerivation("a discrete law has no exact pivot")
-    return recognition.from_density(randomness.density(name, point), point, *randomness.support(name), False, derivation.signs)
+    return recognition.from_density(
+        randomness.density(name, point), point, *randomness.support(name), False, derivation.signs
+    )
 
 
 def _normal_with_both_unknown(derivation: Derivation, part: Part, theta: Expr, index: str) -> Pivot | None:
@@ -67,25 +73,37 @@ def _normal_with_both_unknown(derivation: Derivation, part: Part, theta: Expr, i
     if variance.has(theta):
         return Pivot(squares / variance, ("ChiSquared", (size - 1,)))
     derivation.say("The sample mean is normal, and independent of that sum, so Student's theorem (cited) applies.")
-    return Pivot((average - mean) / sympy.sqrt(squares / (size * (size - 1)), evaluate=False), ("StudentT", (size - 1,)))
+    return Pivot(
+        (average - mean) / sympy.sqrt(squares / (size * (size - 1)), evaluate=False), ("StudentT", (size - 1,))
+    )
 
 
 def _pivot(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: str) -> Pivot:
     if len(parts) == 1 and (found := _normal_with_both_unknown(derivation, parts[0], theta, index)):
         return found
     alone = len(parts) == 1 and parts[0].size is None
-    statistic = symbol(parts[0].variables[0].name) if alone else as_random(require(evidence(derivation, parts, theta, index))[0], parts)
+    statistic = (
+        symbol(parts[0].variables[0].name)
+        if alone
+        else as_random(require(evidence(derivation, parts, theta, index))[0], parts)
+    )
     _, reduction = in_few_variables(derivation, statistic)
     variable, statistic = (reduction.variable, reduction.statistic) if reduction else (statistic, statistic)
     family, arguments = _family(derivation, variable.name) or ("", ())
     if family == "Normal":
         derivation.say("Standardising leaves a law that is free of $#1$.", theta)
-        return Pivot((statistic - arguments[0]) / tidy(sympy.sqrt(arguments[1]), derivation.signs), ("Normal", (sympy.S.Zero, sympy.S.One)))
+        return Pivot(
+            (statistic - arguments[0]) / tidy(sympy.sqrt(arguments[1]), derivation.signs),
+            ("Normal", (sympy.S.Zero, sympy.S.One)),
+        )
     if family in ("Gamma", "Exponential") and not any(shape.has(theta) for shape in arguments[:-1]):
         derivation.say("Twice its rate times a gamma variable is chi-square, which is free of $#1$.", theta)
-        return Pivot(2 * arguments[-1] * statistic, ("ChiSquared", (2 * (arguments[0] if family == "Gamma" else sympy.S.One),)))
-    point = randomness_of(derivation).point(variable.name)
+        return Pivot(
+            2 * arguments[-1] * statistic, ("ChiSquared", (2 * (arguments[0] if family == "Gamma" else sympy.S.One),))
+        )
+    point = symbol(derivation.fresh("c", "k", "w"))
     with derivation.locally():
+        derivation.facts = derivation.facts.with_symbols(point.name)
         span = randomness_of(derivation).support(variable.name)
         derivation.provide([gap for gap in (point - span[0], span[1] - point) if not gap.has(sympy.oo)])
         below = chance(derivation, relation(derivation.formula(variable), "<=", derivation.formula(point))).value
@@ -95,30 +113,56 @@ def _pivot(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: st
 
 def _refined(derivation: Derivation, law: Law, quantile: Expr, chance: Expr) -> Node:
     """A quantile after one Newton step on the quadrature of the pivot's density."""
-    area = Node("int", "", (law.lower, derivation.formula(quantile), derivation.formula("(#1)", law.density), name_tree(law.point)))
+    area = Node(
+        "int",
+        "",
+        (law.lower, derivation.formula(quantile), derivation.formula("(#1)", law.density), name_tree(law.point)),
+    )
     return derivation.formula(r"#1 + \frac{#2 - #3}{#4}", quantile, chance, area, law.at(derivation.formula(quantile)))
 
 
-def _bounds(derivation: Derivation, parts: Sequence[Part], pivot: Pivot, theta: Expr, level: Expr, observed: Observed | None, index: str) -> None:
+def _bounds(
+    derivation: Derivation,
+    parts: Sequence[Part],
+    pivot: Pivot,
+    theta: Expr,
+    level: Expr,
+    observed: Observed | None,
+    index: str,
+) -> None:
     q, tail = symbol(derivation.fresh("q", "z", "w")), (1 - level) / 2
     law = named_law(derivation, pivot.named, derivation.fresh("u", "w", "r"))
     derivation.say("So $#1$.", relation(derivation.formula(pivot.quantity), "~", law.label))
-    derivation.state("pivot", derivation.formula(symbol(derivation.fresh("Q", "Z", "U"))), derivation.formula(pivot.quantity))
+    derivation.state(
+        "pivot", derivation.formula(symbol(derivation.fresh("Q", "Z", "U"))), derivation.formula(pivot.quantity)
+    )
     derivation.heading("The interval")
     chances = (tail, 1 - tail)
     ends = [derivation.formula(pivot.quantile(found)) for found in chances]
     derivation.say("The pivot lies between $#1$ and $#2$ with probability", *ends)
-    derivation.chain(Node("int", "", (*ends, derivation.formula(derivation.expression(law.density)), name_tree(law.point)))).equals(level, "equal tails")
+    derivation.chain(
+        Node("int", "", (*ends, derivation.formula(derivation.expression(law.density)), name_tree(law.point)))
+    ).equals(level, "equal tails")
     quantity = as_observed(pivot.quantity, parts).xreplace(sample_means(derivation, parts, index))
     with derivation.locally():
         span = [derivation.expression(end) for end in (law.lower, law.upper)]
         derivation.provide([gap for gap in (q - span[0], span[1] - q) if not gap.has(sympy.oo)])
         signs = derivation.signs
-        roots = [r for r in equations.roots(quantity - q, theta, signs) if not (signs.positive(theta) and signs.nonnegative(-r))]
+        roots = [
+            r
+            for r in equations.roots(quantity - q, theta, signs)
+            if not (signs.positive(theta) and signs.nonnegative(-r))
+        ]
         if not roots:
             raise NoDerivation("the pivot cannot be solved for the parameter")
-        root = sympy.Add(*(tidy(term, signs) for term in sympy.Add.make_args(sympy.expand_mul(roots[0])))) if roots[0].has(sympy.Add) and pivot.named[0] in ("Normal", "StudentT") else roots[0]
-        derivation.solve(relation(derivation.formula(quantity), "=", derivation.formula(q)), theta, "the pivot at an end").iff(relation(derivation.formula(theta), "=", derivation.formula(root)), "solve")
+        root = (
+            sympy.Add(*(tidy(term, signs) for term in sympy.Add.make_args(sympy.expand_mul(roots[0]))))
+            if roots[0].has(sympy.Add) and pivot.named[0] in ("Normal", "StudentT")
+            else roots[0]
+        )
+        derivation.solve(
+            relation(derivation.formula(quantity), "=", derivation.formula(q)), theta, "the pivot at an end"
+        ).iff(relation(derivation.formula(theta), "=", derivation.formula(root)), "solve")
         slope = derivation.number(derivation.formula(root.diff(q).xreplace({q: interior(*span)})))
     derivation.provisos = ()
     if observed:
@@ -129,7 +173,12 @@ def _bounds(derivation: Derivation, parts: Sequence[Part], pivot: Pivot, theta: 
         numeric = bool(observed) and not (observed and observed.put(chain.value, derivation).free_symbols)
         with derivation.locally():
             derivation.define(q, _refined(derivation, law, quantile, found))
-            derivation.check(result, chain, "a Newton step on the quadrature of the pivot's density", against=derivation.formula(root))
+            derivation.check(
+                result,
+                chain,
+                "a Newton step on the quadrature of the pivot's density",
+                against=derivation.formula(root),
+            )
         if numeric:
             chain.then("approx", derivation.number(letter, 8), "put in the data")
             derivation.approximate(result, chain.first)

@@ -14,11 +14,12 @@ from derive.judge import checks
 from derive.judge.claims import Maximum
 from derive.judge.verdicts import satisfiable
 from derive.meaning.data import Data
-from derive.meaning.held import Expr, symbol
+from derive.meaning.held import Expr, Ranked, item, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.written import call, derivative_sign
-from derive.methods import newton
+from derive.methods import figures, newton
+from derive.methods.comparison import parameter_range
 from derive.methods.derivation import Chain, Derivation
 from derive.methods.fisher import differentiated
 from derive.methods.likelihood import joint_density, refuse_latent, sample_means, support_bounds, with_trials
@@ -27,7 +28,7 @@ from derive.methods.opening import Part, fixing, open_with, tested
 from derive.methods.outcomes import settling
 from derive.methods.record import Step
 from derive.notation.terminal import plain
-from derive.notation.tree import Node, name, num, product, relation
+from derive.notation.tree import Node, joined, name, num, product, relation
 
 _LONGEST_EXACT = 60
 
@@ -96,6 +97,8 @@ class _Maximising:
         derivation.heading("The maximum")
         for parameter in self.parameters:
             derivation.focus = (parameter,)
+            if self.at_the_median(parameter):
+                continue
             chain = derivation.chain(self.slope(parameter)).equals(
                 differentiated(self.logarithm, parameter, derivation), "differentiate"
             )
@@ -103,6 +106,32 @@ class _Maximising:
             lower, upper = support_bounds(derivation, self.parts, parameter, self.index)
             if lower or upper:
                 self.to_the_bound(chain, parameter, lower, upper)
+
+    def at_the_median(self, parameter: Expr) -> bool:
+        """Where the log-likelihood falls with a sum of absolute deviations, the median maximises it."""
+        derivation = self.derivation
+        terms = {term: scale for term, scale in terms_in(self.logarithm, parameter).items() if term != 1}
+        total = next(iter(terms))
+        if len(terms) > 1 or not isinstance(total, sympy.Sum) or not isinstance(total.function, sympy.Abs):
+            return False
+        index, _, count = total.limits[0]
+        each = item(self.parts[0].laws[0].point, index)
+        if total.function != sympy.Abs(each - parameter) or not derivation.signs.positive(-terms[total]):
+            return False
+        derivation.say(
+            "In $#1$ the log-likelihood rises while more observations lie above than below, and falls after that.",
+            parameter,
+        )
+        derivation.say(
+            "So it is greatest at the median: with an even count, anywhere between the middle two, of which we take the mean."
+        )
+        ranks = (
+            sympy.floor((count + 1) / 2, evaluate=count.is_number),
+            sympy.ceiling((count + 1) / 2, evaluate=count.is_number),
+        )
+        self.solved[parameter] = sympy.Add(*(Ranked(each, index, count, rank) for rank in ranks)) / 2
+        self.on_edge = True
+        return True
 
     def to_the_bound(self, chain: Chain, parameter: Expr, lower: list[Expr], upper: list[Expr]) -> None:
         derivation = self.derivation
@@ -113,8 +142,7 @@ class _Maximising:
         chain.then(">" if direction > 0 else "<", num(0), "at every admissible value")
         bound = (sympy.Min if direction > 0 else sympy.Max)(*bounds, evaluate=False) if len(bounds) > 1 else bounds[0]
         if derivation.signs.is_integer(parameter) and not all(
-            derivation.signs.is_integer(b.replace(lambda e: e.func.__name__ == "Ranked", lambda e: e.args[0]))
-            for b in bounds
+            derivation.signs.is_integer(b.replace(lambda e: isinstance(e, Ranked), lambda e: e.args[0])) for b in bounds
         ):
             bound = (sympy.floor if direction > 0 else sympy.ceiling)(bound, evaluate=False)
         trend, extreme = ("rises", "greatest") if direction > 0 else ("falls", "least")
@@ -228,6 +256,14 @@ class _Maximising:
             self.observed.announce(self.derivation)
             self.announced = True
             self.derivation.provisos = ()
+            for parameter in self.parameters:
+                bounds = support_bounds(self.derivation, self.parts, parameter, self.index)
+                for template, side in zip((r"#1 \ge #2", r"#1 \le #2"), bounds, strict=True):
+                    known = [
+                        self.derivation.formula(template, parameter, self.observed.put(b, self.derivation))
+                        for b in side
+                    ]
+                    self.derivation.facts = self.derivation.facts.assuming(*known)
 
     def solve_numerically(self, pending: list[Expr]) -> None:
         derivation = self.derivation
@@ -235,19 +271,14 @@ class _Maximising:
             raise NoDerivation(
                 "no closed form was found for the root of the score; with `--data` it is found numerically"
             )
-        if len(pending) > 1:
-            raise NoDerivation(
-                "no closed form was found for the roots of the score, and Newton's method is run for one unknown only"
-            )
-        [parameter] = pending
-        score = self.shown_profile(parameter)
+        scores = [self.shown_profile(parameter) for parameter in pending]
         self.announce()
-        near = checks.search(derivation.facts, self.at(self.ell), [p.name for p in self.parameters])[
-            self.parameters.index(parameter)
-        ]
-        root = derivation.expression(newton.solve(derivation, score, score.diff(parameter), parameter, near))
-        self.solved = {p: value.xreplace({parameter: _hat(parameter)}) for p, value in self.solved.items()}
-        self.solved = {parameter: root} | self.solved
+        near = checks.search(derivation.facts, self.at(self.ell), [p.name for p in self.parameters])
+        start = [near[self.parameters.index(parameter)] for parameter in pending]
+        roots = dict(
+            zip(pending, map(derivation.expression, newton.solve(derivation, scores, pending, start)), strict=True)
+        )
+        self.solved = roots | {p: value.xreplace({q: _hat(q) for q in pending}) for p, value in self.solved.items()}
         self.numeric = True
 
     def to_an_end(self) -> None:
@@ -258,7 +289,9 @@ class _Maximising:
         ]
         self.announce()
         assert self.observed
-        for end in ends:
+        for end in (
+            e for e in ends if all(derivation.signs.nonnegative(gap.xreplace({parameter: e})) for gap in self.space)
+        ):
             sign = "<" if derivation.signs.positive(parameter - end) else ">"
             with suppress(NoDerivation), derivation.attempt():
                 score = tidy(self.observed.put(self.scores[parameter], derivation), derivation.signs)
@@ -373,6 +406,18 @@ def mle(
                 work.write_curvature()
         work.write_maximum()
         _conclude(derivation, work, work.with_data(chains), names)
+        if observed and len(parameters) == 1:
+            theta = work.parameters[0]
+            lower, upper = parameter_range(derivation, theta)
+            estimate = derivation.expression(_hat(theta))
+            reach = 2 * sympy.Abs(estimate) + 1
+            span = (estimate - reach if lower.is_infinite else lower, estimate + reach if upper.is_infinite else upper)
+            logarithm = product(Node("fn", "log"), work.at(work.letter))
+            bounds = [
+                c for c in derivation.facts.conditions if c.args[0] == derivation.formula(theta) and len(c.args) == 3
+            ]
+            shown = Node("cases", "", (logarithm, joined("logic", "and", bounds))) if bounds else logarithm
+            figures.curves(derivation, "The likelihood, relative to its maximum", theta, span, {"": shown}, peak=True)
 
 
 def _conclude(derivation: Derivation, work: _Maximising, chains: dict[Expr, Chain], names: dict[str, str]) -> None:

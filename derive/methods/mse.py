@@ -1,12 +1,16 @@
-"""`mse`: the bias, variance and mean squared error of an estimator."""
+"""`mse`: the bias, variance and mean squared error of one estimator or of several."""
+
+from collections.abc import Sequence
 
 import sympy
 
 from derive.algebra.forms import size, tidy
-from derive.meaning.held import Held, Mean, Variance
+from derive.meaning.held import Held, Mean, Variance, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
-from derive.methods.derivation import Derivation
+from derive.methods import figures
+from derive.methods.comparison import compare, parameter_range
+from derive.methods.derivation import Chain, Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.moments import within_reach
 from derive.methods.opening import fixing, open_with, tested
@@ -14,60 +18,63 @@ from derive.methods.outcomes import settling
 from derive.notation.tree import Node
 
 
-def mse(derivation: Derivation, model: Model, estimator: Node, parameter: str, target: Node) -> None:
+def _error(derivation: Derivation, letter: Node, estimator: Node, target: Node, suffix: str) -> Chain:
+    written, method = within_reach(derivation, estimator)
+    if written != estimator:
+        derivation.say("So the estimator is $#1$.", derivation.define(letter, written))
+    expecting, statistic = Expecting(derivation), derivation.expression(written)
+    signs, of = derivation.signs, " of $#1$" * bool(suffix)
+    divisors = [part.base for part in statistic.atoms(sympy.Pow) if part.exp.is_negative]
+    derivation.provide(
+        [d for d in divisors if signs.is_integer(d) and signs.nonnegative(d) and not expecting.randomness.leaves(d)]
+    )
+
+    def moment(kind: type, notation: str) -> Chain:
+        return expecting.of(
+            kind(statistic), derivation.formula(notation, letter), "definition", derivation.formula(notation, written)
+        )
+
+    derivation.heading(f"The bias{of}", letter)
+    mean = moment(Mean, "E[#1]").value
+    bias = derivation.chain(derivation.formula("E[#1] - #2", letter, target))
+    bias.equals(derivation.formula("#1 - #2", mean, target), "from above")
+    bias.equals(tidy(mean - derivation.expression(target), derivation.signs), "simplify")
+    derivation.conclude(f"bias{suffix}", bias.rounded(), method)
+    if bias.value == 0:
+        derivation.say("So $#1$ is unbiased.", letter)
+
+    derivation.heading(f"The variance{of}", letter)
+    variance = moment(Variance, "Var(#1)")
+    derivation.conclude(f"variance{suffix}", variance.rounded(), method)
+
+    derivation.heading(f"The mean squared error{of}", letter)
+    error = derivation.chain(derivation.formula("E[(#1 - #2)^2]", letter, target))
+    error.equals(derivation.formula("Var(#1) + (E[#1] - #2)^2", letter, target), "variance plus squared bias")
+    error.equals(
+        variance.value if bias.value == 0 else derivation.formula("#1 + #2", variance.value, Held(bias.value) ** 2),
+        "from above",
+    )
+    apart = variance.value + tidy(bias.value**2, derivation.signs)
+    error.equals(min(tidy(apart, derivation.signs), apart, key=size), "simplify")
+    derivation.conclude(f"mse{suffix}", error.rounded(), method)
+    return error
+
+
+def mse(derivation: Derivation, model: Model, estimators: Sequence[Node], parameter: str, target: Node) -> None:
     derivation.facts = fixing(tested(model), [parameter])
     open_with(derivation, model)
-    letter = name_tree(derivation.fresh("T", "U", "W"))
+    base, several = derivation.fresh("T", "U", "W"), len(estimators) > 1
+    letters = [name_tree(f"{base}_{k + 1}" if several else base) for k in range(len(estimators))]
     derivation.say("We estimate $#1$ by", target)
-    derivation.display(derivation.define(letter, estimator))
-    with settling(derivation, "bias", "variance", "mse"):
-        written, method = within_reach(derivation, estimator)
-        if written != estimator:
-            estimator = written
-            derivation.say("So the estimator is $#1$.", derivation.define(letter, estimator))
-        expecting, statistic, goal = (
-            Expecting(derivation),
-            derivation.expression(estimator),
-            derivation.expression(target),
-        )
-        divisors = [part.base for part in statistic.atoms(sympy.Pow) if part.exp.is_negative]
-        derivation.provide(
-            [
-                d
-                for d in divisors
-                if derivation.signs.is_integer(d)
-                and derivation.signs.nonnegative(d)
-                and not expecting.randomness.leaves(d)
-            ]
-        )
-        derivation.heading("The bias")
-        mean = expecting.of(
-            Mean(statistic), derivation.formula("E[#1]", letter), "definition", derivation.formula("E[#1]", estimator)
-        ).value
-        bias = derivation.chain(derivation.formula("E[#1] - #2", letter, target))
-        bias.equals(derivation.formula("#1 - #2", mean, target), "from above").equals(
-            tidy(mean - goal, derivation.signs), "simplify"
-        )
-        derivation.conclude("bias", bias.rounded(), method)
-        if bias.value == 0:
-            derivation.say("So $#1$ is unbiased.", letter)
-
-        derivation.heading("The variance")
-        variance = expecting.of(
-            Variance(statistic),
-            derivation.formula("Var(#1)", letter),
-            "definition",
-            derivation.formula("Var(#1)", estimator),
-        )
-        derivation.conclude("variance", variance.rounded(), method)
-
-        derivation.heading("The mean squared error")
-        error = derivation.chain(derivation.formula("E[(#1 - #2)^2]", letter, target))
-        error.equals(derivation.formula("Var(#1) + (E[#1] - #2)^2", letter, target), "variance plus squared bias")
-        error.equals(
-            variance.value if bias.value == 0 else derivation.formula("#1 + #2", variance.value, Held(bias.value) ** 2),
-            "from above",
-        )
-        apart = variance.value + tidy(bias.value**2, derivation.signs)
-        error.equals(min(tidy(apart, derivation.signs), apart, key=size), "simplify")
-        derivation.conclude("mse", error.rounded(), method)
+    derivation.display(*map(derivation.define, letters, estimators))
+    errors = {}
+    for number, (letter, estimator) in enumerate(zip(letters, estimators, strict=True), 1):
+        suffix = f"-{number}" * several
+        with settling(derivation, *(result + suffix for result in ("bias", "variance", "mse"))):
+            errors[letter] = _error(derivation, letter, estimator, target, suffix)
+    if len(errors) > 1:
+        with settling(derivation):
+            theta = symbol(parameter)
+            compare(derivation, errors, theta)
+            curves = {letter: error.exact for letter, error in errors.items()}
+            figures.curves(derivation, "Mean squared error", theta, parameter_range(derivation, theta), curves)

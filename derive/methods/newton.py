@@ -1,6 +1,6 @@
-"""Newton's iteration on a score equation with no closed form. The formula shown is typeset from the code that runs."""
+"""Newton's iteration on score equations with no closed form. The formula shown is typeset from the code that runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from mpmath import mp
@@ -13,61 +13,86 @@ from derive.meaning.python_source import written_body
 from derive.meaning.written import call
 from derive.methods.derivation import Derivation, decimal
 from derive.methods.observations import written_number
-from derive.notation.tree import Node, name, num, relation, substitute, total
+from derive.notation.tree import Node, group, joined, name, num, relation, substitute, total
 
 DIGITS = 32
-_MOST_STEPS = 40
+_MOST_STEPS = 12
+Map = Callable[[Number], Number]
 
 
-def newton_step(t: Number, g: Callable[[Number], Number], h: Callable[[Number], Number]) -> Number:
-    return t - g(t) / h(t)
+def newton_step(t: Number, g: Map, h: Map) -> Number:
+    return t - h(t) ** -1 * g(t)
 
 
-def _iterates(start: Number, score: Callable[[Number], Number], slope: Callable[[Number], Number]) -> list[Number]:
-    found = [start]
-    while len(found) < _MOST_STEPS:
-        found.append(newton_step(found[-1], score, slope))
-        if abs(found[-1] - found[-2]) <= (abs(found[-1]) + 1e-9) * mp.mpf(10) ** -DIGITS:
-            return found
-    raise NoDerivation("Newton's iteration does not converge")
+def _iterates(near: Sequence[Number], scores: Map, slopes: Map) -> list[Number]:
+    """From the roundest start that leads to the maximum."""
+    for digits in (1, 2, 3, 6):
+        found = [mp.matrix([mp.mpf(mp.nstr(value, digits)) for value in near])]
+        try:
+            while len(found) < _MOST_STEPS:
+                found.append(newton_step(found[-1], scores, slopes))
+                size = mp.norm(found[-1]) + 1e-9
+                if (
+                    mp.norm(found[-1] - found[-2]) <= size * mp.mpf(10) ** -DIGITS
+                    and mp.norm(found[-1] - mp.matrix(near)) < size * 1e-4
+                ):
+                    return found
+        except (NoDerivation, ZeroDivisionError):
+            continue
+    raise NoDerivation("Newton's iteration does not converge to the maximum")
 
 
-def solve(derivation: Derivation, score: Expr, slope: Expr, unknown: Expr, near: Number) -> Node:
-    """The root of the score near a point, as a decimal, with the iterates and a change of sign that brackets it."""
-    theta, head = derivation.formula(unknown), name(derivation.fresh("g", "h", "s"))
-    derivation.say("No closed form was found, so we solve it by Newton's method. With")
-    derivation.display(derivation.define(call(head, theta), score))
+def _state_rule(derivation: Derivation, scores: Sequence[Expr], unknowns: Sequence[Expr]) -> Node:
+    """Shows the iteration, and gives the name of the score."""
+    letters, head = [derivation.formula(unknown) for unknown in unknowns], name(derivation.fresh("g", "q", "s"))
+    derivation.say("No closed form was found, so we use Newton's method. With")
+    if len(unknowns) == 1:
+        point, slope = letters[0], Node("prime", "", (head,))
+        derivation.display(derivation.define(call(head, point), scores[0]))
+        derivation.say("each iterate comes from the one before:")
+    else:
+        point, slope = name(derivation.fresh("t", "u", "w")), name(derivation.fresh("H", "J"))
+        derivation.display(relation(point, "=", group(joined("list", ",", letters))))
+        derivation.say("and with $#1$ for the vector of scores and $#2$ for its matrix of derivatives,", head, slope)
     rule = substitute(
-        written_body(newton_step),
-        {name("t"): Node("sub", "", (theta, name("k"))), name("g"): head, name("h"): Node("prime", "", (head,))},
+        written_body(newton_step), {name("t"): Node("sub", "", (point, name("k"))), name("g"): head, name("h"): slope}
     )
-    derivation.say("each iterate comes from the one before:")
-    derivation.display(relation(Node("sub", "", (theta, total(name("k"), num(1)))), "=", rule))
-    functions = [
-        checks.function_of(derivation.facts, derivation.formula(found), unknown.name, DIGITS + 10)
-        for found in (score, slope)
-    ]
+    derivation.display(relation(Node("sub", "", (point, total(name("k"), num(1)))), "=", rule))
+    return head
+
+
+def solve(
+    derivation: Derivation, scores: Sequence[Expr], unknowns: Sequence[Expr], near: Sequence[Number]
+) -> list[Node]:
+    """The root of the scores near a point, as decimals, with the iterates."""
+    head = _state_rule(derivation, scores, unknowns)
+    names = [unknown.name for unknown in unknowns]
+
+    def numeric(rows: list[list[Expr]]) -> Map:
+        functions = [
+            [checks.function_of(derivation.facts, derivation.formula(e), names, DIGITS + 10) for e in row]
+            for row in rows
+        ]
+        return lambda point: mp.matrix([[function(*point) for function in row] for row in functions])
+
+    score = numeric([[found] for found in scores])
     with mp.workdps(DIGITS + 20):
-        for digits in (1, 2, 3, 6):
-            try:
-                iterates = _iterates(mp.mpf(mp.nstr(near, digits)), *functions)
-            except (NoDerivation, ZeroDivisionError):
-                continue
-            if abs(iterates[-1] - near) <= abs(near) * 1e-4 + 1e-8 and len(iterates) < 12:
-                break
-        else:
-            raise NoDerivation("Newton's iteration does not converge to the maximum")
+        iterates = _iterates(near, score, numeric([[found.diff(unknown) for unknown in unknowns] for found in scores]))
         root = iterates[-1]
-        shown = iterates[: next(k for k, value in enumerate(iterates) if abs(value - root) <= abs(root) * 1e-13) + 1]
-        rows = [(num(k), decimal(value, 12), decimal(functions[0](value), 3)) for k, value in enumerate(shown)]
-        derivation.table(
-            [(name("k"),), (Node("sub", "", (theta, name("k"))),), (call(head, Node("sub", "", (theta, name("k")))),)],
-            rows,
-        )
-        place = Fraction(10) ** (int(mp.floor(mp.log10(abs(root) or 1))) - 8)
-        below = int(mp.floor(root * place.denominator / place.numerator - 0.01)) * place
-        estimate = decimal(root, DIGITS)
-    derivation.say("The score falls through 0 between two neighbouring decimals.")
-    for point, sign in ((below, ">"), (below + place * (1 + (functions[0](real(below + place)) >= 0)), "<")):
-        derivation.chain(call(head, written_number(point))).then(sign, num(0), "evaluate")
-    return estimate
+        settled = next(k for k, point in enumerate(iterates) if mp.norm(point - root) <= mp.norm(root) * 1e-13)
+        rows = [
+            (num(k), *(decimal(v, 12) for v in point), decimal(mp.norm(score(point)), 3))
+            for k, point in enumerate(iterates[: settled + 1])
+        ]
+        derivation.table(["$k$", *((derivation.formula(unknown),) for unknown in unknowns), "Size of the score"], rows)
+        if len(unknowns) == 1:
+            _bracket(derivation, head, root[0])
+        return [decimal(value, DIGITS) for value in root]
+
+
+def _bracket(derivation: Derivation, head: Node, root: Number) -> None:
+    place = Fraction(10) ** (int(mp.floor(mp.log10(abs(root) or 1))) - 8)
+    steps = root / real(place)
+    derivation.say("The score falls through 0 between these decimals:")
+    for count, sign in ((mp.floor(steps - 0.01), ">"), (mp.ceil(steps + 0.01), "<")):
+        derivation.chain(call(head, written_number(int(count) * place))).then(sign, num(0), "evaluate")

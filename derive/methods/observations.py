@@ -104,7 +104,8 @@ def _evaluated(expression: Expr, sample: str, counts: Counter[Expr]) -> Expr:
     )
     values = {value: body.xreplace({item(sample, index): value}) for value in counts}
     if isinstance(expression, Ranked):
-        return (sympy.Min if expression.args[3] == 1 else sympy.Max)(*values.values())
+        rank = expression.args[3].xreplace({expression.args[2]: sympy.Integer(counts.total())})
+        return sorted(values[value] for value in counts.elements())[int(rank) - 1]
     if isinstance(expression, sympy.Product):
         return sympy.Mul(*(values[value] ** count for value, count in counts.items()))
     if isinstance(body, sympy.log) and counts.total() <= _MOST_SHOWN:
@@ -232,6 +233,8 @@ def numeric_line(observed: Observed, expression: Expr, derivation: Derivation) -
     value = observed.put(expression, derivation)
     if value.has(sympy.zoo, sympy.nan):
         raise NoDerivation("the formula has no value for these data")
+    if expression.has(sympy.Max, sympy.Min, sympy.floor):
+        return value, value
     held = (
         expression.xreplace({part: Held(observed.put(part, derivation)) for part in parts})
         if not observed.summaries

@@ -184,12 +184,13 @@ def open_with(derivation: Derivation, model: Model, parameters: Sequence[str] = 
         parts.append(Part(tuple(members), head, given))
     stated = derivation.facts.conditions
     for part in parts:
-        _introduce(derivation, part, first=part is parts[0], prior=part.variables[0].name == prior)
+        _introduce(derivation, part, first=part is parts[0], parameter=prior)
     _state_conditions(derivation, model, stated, len(observed) > 1)
     return parts
 
 
-def _introduce(derivation: Derivation, part: Part, first: bool, prior: bool) -> None:
+def _introduce(derivation: Derivation, part: Part, first: bool, parameter: str) -> None:
+    prior = part.variables[0].name == parameter
     law, cells, subjects = part.laws[0], part.variables[0].cells, _subjects(part.variables)
     kind = "mass function" if law.discrete else "density"
     start = "Let the prior be" if prior and law.family else "Let" if first else "and let"
@@ -216,7 +217,9 @@ def _introduce(derivation: Derivation, part: Part, first: bool, prior: bool) -> 
         density = derivation.formula(meaning) if law.family else law.density
         derivation.focus = derivation.focus[1:]
         derivation.display(derivation.define(part.density(), density), support_statement(law, name_tree(law.point)))
-        derivation.facts = inside_support(derivation.facts, law)
+        bounds = {found for end in (law.lower, law.upper) for found in symbols_in(end)}
+        if not bounds & derivation.facts.variables.keys() - {parameter}:
+            derivation.facts = inside_support(derivation.facts, law)
     if part.size is not None:
         derivation.facts = derivation.facts.with_list(law.point, part.size)
     derivation.facts = derivation.facts.with_symbols(*(law.point for law in part.laws))

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import sympy
+
 from derive.algebra.moves import Diverges
-from derive.errors import NoDerivation, Unwritable
+from derive.errors import InputError, NoDerivation, Unread, Unwritable
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Infinite
 from derive.methods.record import NoAnswer, Unsolved
@@ -19,9 +21,21 @@ def settling(derivation: Derivation, *names: str) -> Iterator[None]:
         return
     except Infinite as infinite:
         outcome = NoAnswer(str(infinite))
-    except (NoDerivation, Unwritable, Diverges) as error:
-        outcome = Unsolved(
-            str(error) if not isinstance(error, Diverges) else "an integral or a sum on the way diverges"
-        )
+    except (NoDerivation, Unread, Unwritable) as error:
+        outcome = Unsolved(getattr(error, "message", str(error)))
+    except Diverges:
+        outcome = Unsolved("an integral or a sum on the way diverges")
+    except InputError:
+        raise
+    except (
+        ArithmeticError,
+        NotImplementedError,
+        RecursionError,
+        TypeError,
+        ValueError,
+        sympy.PolynomialError,
+    ) as error:
+        # These are the ways in which SymPy says that it cannot do something.
+        outcome = Unsolved(f"the algebra could not go on ({type(error).__name__}: {' '.join(str(error).split())[:80]})")
     for name in names:
         derivation.results.setdefault(name, outcome)

@@ -20,6 +20,7 @@ from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.setting import setting_of
 from derive.meaning.written import call, fraction
+from derive.methods import figures
 from derive.methods.derivation import Chain, Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.likelihood import joint_density, refuse_latent, sample_means, support_bounds
@@ -27,7 +28,8 @@ from derive.methods.observations import Observed, bind
 from derive.methods.opening import Part, open_with, tested, total_mass
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
-from derive.notation.tree import Node, joined, name, product, relation, substitute
+from derive.methods.summaries import Posterior, Wanted
+from derive.notation.tree import EMPTY, Node, joined, name, num, product, relation, substitute
 
 
 class _Updating:
@@ -104,7 +106,9 @@ class _Updating:
     def name_parameter(self, letters: Sequence[str], value: Expr, positive: bool = True) -> tuple[Expr, Expr]:
         letter = symbol(self.derivation.fresh(*letters))
         self.letters[letter] = min(
-            value, tidy(value, self.derivation.signs), key=lambda form: size(form) - 4 * (form is value)
+            value,
+            tidy(value, self.derivation.signs),
+            key=lambda form: size(form) - 4 * (form is value and value.is_Add),
         )
         derivation, (offset, rest) = self.derivation, self.letters[letter].as_coeff_Add()
         if offset > 0 and derivation.signs.nonnegative(rest):
@@ -233,7 +237,7 @@ def _in_own_letter(facts: Facts, parameter: str) -> Facts:
     return facts.with_variable(Variable(parameter, replace(law, point=parameter, density=law.at(name_tree(parameter)))))
 
 
-def posterior(derivation: Derivation, model: Model, parameter: str, data: Data | None) -> None:
+def posterior(derivation: Derivation, model: Model, parameter: str, data: Data | None, wanted: Wanted) -> None:
     variable = model.facts.variables.get(parameter)
     if variable is None or variable.size is not None:
         raise InputError(f"`{parameter}` has no prior; add a statement such as `{parameter} ~ Gamma(a, b)`")
@@ -278,6 +282,31 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
         work.moment("mean", expecting, Mean)
         derivation.heading("The posterior variance")
         work.moment("variance", expecting, Variance)
+    if "density" in derivation.statements:
+        summary = Posterior(derivation, work.theta, work.posterior, law, work.letters)
+        derivation.provisos = ()
+        _summarise(summary, wanted, prior, parts[0])
+
+
+def _summarise(summary: Posterior, wanted: Wanted, prior: Part, observation: Part) -> None:
+    derivation = summary.derivation
+    if {"mean", "variance"} <= derivation.statements.keys() and not summary.law.discrete:
+        mean, variance = (derivation.expression(derivation.statements[name].right) for name in ("mean", "variance"))
+        ends = [derivation.expression(end) for end in (prior.laws[0].lower, prior.laws[0].upper)]
+        reach = [mean + side * 6 * sympy.sqrt(variance) for side in (-1, 1)]
+        span = (reach[0] if ends[0].is_infinite else ends[0], reach[1] if ends[1].is_infinite else ends[1])
+        inside = statements.support_statement(summary.law, derivation.formula(summary.theta))
+        shown = Node("cases", "", (summary.law.density, inside, num(0), EMPTY))
+        figures.curves(
+            derivation, "Prior and posterior", summary.theta, span, {"posterior": shown, "prior": prior.density()}
+        )
+    if wanted.level is not None:
+        summary.mode()
+        summary.quantiles(wanted.level)
+    if wanted.predict:
+        summary.predictive(observation)
+    if wanted.null is not None:
+        summary.bayes_factor(wanted.null, prior)
 
 
 def _folded(derivation: Derivation, tree: Node) -> Node:

@@ -25,8 +25,10 @@ def probability(derivation: Derivation, model: Model, of: Node, given: Node | No
             joint, condition = chance(derivation, both), chance(derivation, events[1])
             if condition.value == 0:
                 raise InputError(f"`{plain(given)}` has probability 0, so nothing can be conditioned on it")
-            chain = derivation.chain(derivation.formula(r"P(#1 \mid #2)", *events))
-            chain.equals(derivation.formula(r"\frac{#1}{#2}", joint.first, condition.first), "definition")
-            chain.equals(derivation.formula(r"\frac{#1}{#2}", joint.last, condition.last), "from above")
+            ratio = r"\frac{#1}{#2}"
+            left = derivation.formula(r"P(#1 \mid #2)", *events)
+            chain = derivation.stated(left, derivation.formula(ratio, joint.first, condition.first), "definition")
+            chain.by_theorem(derivation.formula(ratio, joint.last, condition.last), "from above")
             chain.equals(tidy(joint.value / condition.value, derivation.signs), "simplify")
+            chain.basis = derivation.formula(ratio, joint.basis, condition.basis)
         derivation.conclude("probability", chain.rounded(), method_of(derivation, reduction), left=asked)

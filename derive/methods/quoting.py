@@ -17,6 +17,9 @@ _IN_SYMPY: dict[str, Callable[..., Expr]] = {
     "qnorm": lambda p: sympy.sqrt(2) * sympy.erfinv(2 * p - 1),
     "pgamma": lambda x, shape, rate: sympy.lowergamma(shape, rate * x, evaluate=False) / sympy.gamma(shape),
     "pchisq": lambda x, df: sympy.lowergamma(df / 2, x / 2, evaluate=False) / sympy.gamma(df / 2),
+    "pt": lambda t, df: (
+        (1 + sympy.sign(t) * sympy.betainc_regularized(sympy.S.Half, df / 2, 0, t**2 / (df + t**2))) / 2
+    ),
     "pbeta": lambda x, a, b: sympy.betainc_regularized(a, b, 0, x),
 }
 
@@ -36,6 +39,8 @@ class _Quoter(Symbolic):
         found = super().__call__(term)
         if isinstance(found, Ranked) and found.args[3] in (1, found.args[2]):
             return self.statistic("min" if found.args[3] == 1 else "max", found.args[0])
+        if isinstance(found, Ranked):
+            return sympy.Function("order")(self.statistic("order", found.args[0]).args[0], found.args[3])
         return found
 
     def statistic(self, kind: str, body: Expr) -> Expr:

@@ -1,5 +1,6 @@
 """What a derivation is made of: prose, chains of judged steps, tables, and results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from derive.judge.claims import Claim, Verdict
@@ -56,7 +57,31 @@ class Table:
     rows: tuple[tuple[Text, ...], ...]
 
 
-Block = Heading | Paragraph | Display | Working | Table
+@dataclass(frozen=True)
+class Series:
+    label: str
+    points: tuple[tuple[float, float], ...]
+    dots: bool = False
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    across: str
+    series: tuple[Series, ...]
+    up: str = ""
+    # Labels for the places 0, 1, 2 ... along the bottom.
+    ticks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`plot` computes it when asked, and gives None if it cannot be drawn."""
+
+    plot: Callable[[], Plot | None]
+
+
+Block = Heading | Paragraph | Display | Working | Table | Figure
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from derive.meaning.statements import point_letter
 from derive.methods import extremes
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting, Infinite
-from derive.methods.opening import total_mass
+from derive.methods.opening import inside_support, total_mass
 from derive.notation.tree import name, op, product, relation
 
 
@@ -53,6 +53,7 @@ def _new_variable(derivation: Derivation) -> tuple[Expr, str]:
 
 def _declare(derivation: Derivation, variable: Expr, law: Law) -> None:
     derivation.facts = derivation.facts.with_variable(Variable(variable.name, law)).with_symbols(variable.name)
+    derivation.facts = inside_support(derivation.facts, law)
 
 
 def reduced(derivation: Derivation, *expressions: Expr) -> Reduction:
@@ -239,6 +240,8 @@ def in_few_variables(derivation: Derivation, *expressions: Expr) -> tuple[tuple[
 def is_polynomial_in_sums(derivation: Derivation, quantity: Expr) -> bool:
     """Whether the algebra of expectations alone can reach a quantity's moments."""
     randomness = randomness_of(derivation)
+    if any(power.base.has(sympy.Product) and not power.exp.is_Integer for power in quantity.atoms(sympy.Pow)):
+        return False
     sums = {found: sympy.Dummy() for found in quantity.atoms(sympy.Sum) if randomness.leaves(found)}
     masked = quantity.xreplace(sums)
     exponents = {

@@ -40,24 +40,48 @@ def sufficient(derivation: Derivation, model: Model, names: Sequence[str]) -> No
         joint = joint_density(parts, index)
         chain = derivation.chain(joint).equals(derivation.expression(joint), "the density")
         kept, rest = _factorised(spread_all(chain.value, derivation.signs), parameters, derivation)
-        chain.equals(derivation.formula(r"\left[#1\right] \cdot #2", kept, Held(rest)) if rest != 1 else kept, "collect the factors")
-        bounds = [bound for parameter in parameters for side in support_bounds(derivation, parts, parameter, index) for bound in side]
+        chain.equals(
+            derivation.formula(r"\left[#1\right] \cdot #2", kept, Held(rest)) if rest != 1 else kept,
+            "collect the factors",
+        )
+        bounds = [
+            bound
+            for parameter in parameters
+            for side in support_bounds(derivation, parts, parameter, index)
+            for bound in side
+        ]
         if bounds:
             extremes = data_parts(sympy.Tuple(*bounds), parts)
-            derivation.say(("That holds where every observation lies in the support, which is a condition on ", *listed(list(map(derivation.formula, extremes))), " alone; elsewhere the joint density is 0."))
+            derivation.say(
+                (
+                    "That holds where every observation lies in the support, which is a condition on ",
+                    *listed(list(map(derivation.formula, extremes))),
+                    " alone; elsewhere the joint density is 0.",
+                )
+            )
         found = data_parts(sympy.Tuple(kept, *bounds), parts)
         if not found:
             raise NoDerivation("the data do not bear on the parameter")
         if any(part.has(*parameters) for part in found):
             sample = next(part for part in parts if part.size is not None)
-            derivation.say("The parameter cannot be parted from the observations, so no shorter statistic was found than the sample in order.")
-            size, each = derivation.expression(sample.size), derivation.expression(sample.points(index=derivation.formula(index))[0])
-            written = derivation.formula(r"(#1, \ldots, #2)", *(as_random(Ranked(each, symbol(index), size, k), parts) for k in (1, size)))
+            derivation.say(
+                "The parameter cannot be parted from the observations, so no shorter statistic was found than the sample in order."
+            )
+            size, each = (
+                derivation.expression(sample.size),
+                derivation.expression(sample.points(index=derivation.formula(index))[0]),
+            )
+            written = derivation.formula(
+                r"(#1, \ldots, #2)", *(as_random(Ranked(each, symbol(index), size, k), parts) for k in (1, size))
+            )
             derivation.results["statistic"] = sympy.Function("sorted")(sympy.Symbol(sample.variables[0].name))
         else:
             statistics = [derivation.formula(as_random(part, parts)) for part in found]
             written = statistics[0] if len(found) == 1 else group(joined("list", ",", statistics))
             quoted = [derivation.quote(statistic) for statistic in statistics]
             derivation.results["statistic"] = quoted[0] if len(found) == 1 else sympy.Tuple(*quoted)
-        derivation.say("The parameter meets the data only through $#1$, which is therefore sufficient, by the factorisation theorem (cited).", written)
+        derivation.say(
+            "The parameter meets the data only through $#1$, which is therefore sufficient, by the factorisation theorem (cited).",
+            written,
+        )
         derivation.statements["statistic"] = Statement(derivation.formula(derivation.fresh("T", "U", "W")), written)

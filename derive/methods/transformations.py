@@ -72,7 +72,8 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
             for end, side in zip(ends, (-1, 1), strict=True)
         ]  # type: ignore[union-attr]
         value = {y: piece.xreplace({x: middle})}
-        candidates = roots(piece - y, x, inside.between(y, *ends[::direction]))  # type: ignore[misc]
+        reach = inside.between(y, ends[::direction][0], ends[::direction][1])
+        candidates = roots(piece - y, x, reach) or roots(function - y, x, reach)
         inverse = next((c for c in candidates if signs.probe(c.xreplace(value) - middle) == 0), None)
         if inverse is None:
             raise NoDerivation("the function has no inverse in closed form")

@@ -125,7 +125,11 @@ def _product(factors: tuple[Node, ...]) -> str:
             or "/" in (before.text, factor.text)
             or before.is_("name", "partial", "d", words.UPRIGHT_D)
             or (before.kind == "num" and factor.kind in ("name", "pow", "sub", "accent", "group", "root"))
-            or (piece[:1] in "([{" and factor.kind != "frac" and before.kind in ("name", "fn", "prime", "sub", "group"))
+            or (
+                piece[:1] in "([{"
+                and factor.kind != "frac"
+                and (before.kind in ("name", "fn", "prime", "sub", "group") or plain(before) == "Φ⁻¹")
+            )
         )
         text += piece if tight else f" {piece}"
     return text

@@ -3,7 +3,7 @@
 import textwrap
 import unicodedata
 
-from derive.methods.record import Block, Display, Heading, Paragraph, Table, Text, Working
+from derive.methods.record import Block, Display, Figure, Heading, Paragraph, Table, Text, Working
 from derive.notation.terminal import plain
 from derive.notation.tree import EMPTY, op
 from derive.publish.document import Document, Results, reason_of
@@ -27,7 +27,11 @@ def words(text: Text, glue: str = " ") -> str:
 def _working(working: Working, columns: int) -> list[str]:
     left = plain(working.steps[0].left)
     solving = any(step.sign == "iff" for step in working.steps)
-    apart = _columns(left) > _LONG_LEFT and not solving
+    apart = (
+        _columns(left) > _LONG_LEFT
+        and not solving
+        and _columns(left) + max(len(plain(s.right)) for s in working.steps) > columns - 36
+    )
     indent = " " * (2 if apart or solving else _columns(left) + 1)
     lines = [
         f"{plain(step.left) + ' ' if step.left != EMPTY and not apart else indent}{plain(op(step.sign))} {plain(step.right)}"
@@ -80,4 +84,7 @@ def _block(block: Block | Results, columns: int) -> str:
 
 def whole(document: Document, columns: int = 100) -> str:
     title = f"{document.title}\n{'═' * _columns(document.title)}"
-    return "\n\n".join([title, *(_block(block, columns) for block in document.blocks)]) + "\n"
+    return (
+        "\n\n".join([title, *(_block(block, columns) for block in document.blocks if not isinstance(block, Figure))])
+        + "\n"
+    )

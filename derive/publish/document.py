@@ -14,6 +14,8 @@ _TITLES = {
     "mse": "Mean squared error",
     "bound": "Cramér–Rao bound",
     "family": "Law",
+    "asymptotic": "In large samples",
+    "ratio": "Likelihood ratio",
     "mgf": "Generating function",
     "g": "G",
     "df": "Degrees of freedom",
@@ -49,6 +51,9 @@ def _title(name: str) -> str:
         or len(name.removesuffix("^2")) == 1
         or name_tree(name.removesuffix("^2")).kind == "sub"
     )
+    kind, _, number = name.rpartition("-")
+    if number.isdigit():
+        return f"{_title(kind)} {number}"
     return _TITLES.get(name, "" if is_symbol else name.replace("-", " ").capitalize())
 
 
@@ -59,7 +64,7 @@ def _result(derivation: Derivation, name: str) -> Result:
     if isinstance(value, Unsolved):
         return Result(_title(name) or name, None, (f"Not found: {value.how_far}.",))
     stated = derivation.statements[name]
-    is_estimate = any(part.is_("accent", "hat") for part in stated.left.walk())
+    is_estimate = name not in _TITLES and any(part.is_("accent", "hat") for part in stated.left.walk())
     note = ("for ", *listed(stated.conditions)) if stated.conditions else ()
     return Result(
         "Estimate" if is_estimate else _title(name),

@@ -2,11 +2,12 @@
 
 import re
 
-from derive.methods.record import Block, Display, Heading, Paragraph, Table, Text, Working
+from derive.methods.record import Block, Display, Figure, Heading, Paragraph, Table, Text, Working
 from derive.notation.latex import latex
 from derive.publish import tex
 from derive.publish.document import Document, Results
 from derive.publish.layout import rows_of
+from derive.publish.plots import data_address
 
 
 def _words(text: Text) -> str:
@@ -26,6 +27,8 @@ def _block(block: Block | Results) -> str:
             return f"$${tex.display(block)}$$"
         case Working():
             return f"$$\n\\begin{{aligned}}\n{tex.aligned_rows(rows_of(block), beside=True)}\n\\end{{aligned}}\n$$"
+        case Figure():
+            return f"![{_words((plot.title,))}]({data_address(plot, 'png')})" if (plot := block.plot()) else ""
         case Table():
             rows = [[_words(cell) for cell in row] for row in (block.header, *block.rows)]
             return "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], ["---"] * len(rows[0]), *rows[1:]))

@@ -1,10 +1,11 @@
 """LaTeX that needs amsmath alone."""
 
-from derive.methods.record import Block, Display, Heading, Paragraph, Table, Text, Working
+from derive.methods.record import Block, Display, Figure, Heading, Paragraph, Table, Text, Working
 from derive.notation.latex import escape, latex
 from derive.notation.tree import EMPTY
 from derive.publish.document import Document, Results
 from derive.publish.layout import Row, reasons_fit, rows_of
+from derive.publish.plots import latex_picture
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage{amsmath}
@@ -57,6 +58,8 @@ def _block(block: Block | Results) -> str:
         case Working():
             rows = rows_of(block)
             return f"\\begin{{align*}}\n{aligned_rows(rows, reasons_fit(rows))}\n\\end{{align*}}"
+        case Figure():
+            return latex_picture(plot) if (plot := block.plot()) else ""
         case Table():
             cells = [[words(cell) for cell in row] for row in (block.header, *block.rows)]
             return _tabular("l" * len(block.header), cells, ruled=True)
