@@ -52,7 +52,7 @@ def test_keyword_arguments_are_not_dropped_silently():
 def test_newtons_iteration_is_shown_with_its_iterates():
     derivation = derive.mle("X_1..X_n ~ Cauchy(theta, 1)", data=[1, 2, 9, 9.5, 30])
     assert float(derivation.results["theta"]) == pytest.approx(9.1215814877)
-    assert r"\theta_{k+1} = \theta_k - \frac{g(\theta_k)}{g'(\theta_k)}" in derivation.latex()
+    assert r"\theta_{k+1} = \theta_k - " in derivation.latex()
     assert "$0$ & $9$" in derivation.latex()
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import sympy
 
 from derive.algebra import integrals, last_resort, series
-from derive.algebra.forms import tidy
+from derive.algebra.forms import size, tidy
 from derive.algebra.kernels import STANDARDISE
 from derive.algebra.moves import Move
 from derive.algebra.samples import is_over_sample
@@ -72,7 +72,10 @@ def working(line: Expr, signs: Signs, exhaustive: bool = True) -> list[Move]:
     else:
         raise NoDerivation("the calculation does not come to an end")
     result = tidy(line, signs)
-    if result != line:
+    if found and result == release(line) and len(line.atoms(Held)) == 1 and size(line) <= size(result) + 2:
+        # Nothing cancels, so the value goes straight into its place.
+        found[-1] = replace(found[-1], result=result)
+    elif result != line:
         shifted = len(release(line).atoms(sympy.gamma)) > len(result.atoms(sympy.gamma)) and not release(line).is_number
         found.append(Move(result, "$\\Gamma(t+1) = t\\,\\Gamma(t)$" if shifted and _shifts_gamma(line) else "simplify"))
     return found
@@ -95,6 +98,8 @@ def _described(lead: Move, moves: list[Move]) -> Move:
     distinct = list(dict.fromkeys(move.shown for move in moves))
     if len(distinct) == 1 or "$" not in lead.reason:
         return lead
+    if "drop the zero terms" in lead.reason:
+        return replace(lead, reason="drop the zero terms, cancel, and shift each index")
     if len(distinct) == 2 and "put $" in lead.reason:
         return replace(lead, reason=lead.reason + " and $#3 = #4$", shown=distinct[0] + distinct[1])
     return replace(lead, reason="change the variable in each" if "put $" in lead.reason else "expand each term")

@@ -10,12 +10,12 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 from sympy.utilities.iterables import multiset_partitions
 
-from derive.algebra.forms import factored, gathered, separated, terms_in
+from derive.algebra.forms import factored, gathered, linear, separated, terms_in
 from derive.algebra.moves import Move
 from derive.algebra.samples import spread_all
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, symbol
 from derive.meaning.setting import POINT, Setting
-from derive.meaning.signs import Signs
+from derive.meaning.signs import Signs, signs_of
 from derive.meaning.symbolic import to_sympy
 
 _MOST_SUMS = 8
@@ -54,7 +54,11 @@ class Randomness:
         return symbol(law.point)
 
     def density(self, name: str, at: Expr) -> Expr:
-        return to_sympy(self.setting.densities[name].term).xreplace({symbol(POINT): at})
+        density, signs = to_sympy(self.setting.densities[name].term), signs_of(self.setting)
+        density = density.xreplace(
+            {bar: bar.args[0] for bar in density.atoms(sympy.Abs) if signs.positive(bar.args[0])}
+        )
+        return density.xreplace({symbol(POINT): at})
 
     def support(self, name: str) -> tuple[Expr, Expr]:
         density = self.setting.densities[name]
@@ -230,15 +234,17 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
 
 def _of_product(base: Expr, power: Expr, given: tuple[Expr, ...], randomness: Randomness) -> Move | None:
     operation = base if isinstance(base, sympy.Product) else next(iter(power.atoms(sympy.Sum)))
-    scale = power if operation is base else power / operation
+    total = sympy.Dummy()
+    offset, scale = (0, power) if operation is base else linear(power.xreplace({operation: total}), total) or (0, power)
     index, lower, upper = operation.limits[0]
     factor = operation.function**power if operation is base else base ** (scale * operation.function)
-    if randomness.leaves(scale) or factor.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}).has(
-        index
-    ):
+    if randomness.leaves(scale + offset) or factor.xreplace(
+        {leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}
+    ).has(index):
         return None
     return Move(
-        Mean(factor.xreplace({index: sympy.S.One}), *given) ** (upper - lower + 1), "independence, and identical laws"
+        base**offset * Mean(factor.xreplace({index: sympy.S.One}), *given) ** (upper - lower + 1),
+        "independence, and identical laws",
     )
 
 

@@ -103,6 +103,12 @@ def factored(expression: Expr) -> Expr:
     return sympy.Mul(coefficient, rest, evaluate=False) if rest.is_Add and coefficient != 1 else coefficient * rest
 
 
+def factors_of(total: Expr) -> tuple[Expr, ...]:
+    """The factors of a sum. One that has none stays as it was written, as 1 + (x - θ)² does."""
+    found = factored(total)
+    return (total,) if found.is_Add and size(total) <= size(found) else sympy.Mul.make_args(found)
+
+
 def expanded(expression: Expr) -> Expr:
     """Multiplied out, with every function, power and denominator left whole."""
     masks = Masks("expand")
@@ -182,7 +188,7 @@ def _positive_factors(base: Expr, signs: Signs) -> list[tuple[Expr, Expr]]:
     parts = [
         part**power
         for inner, power in pairs
-        for part in (sympy.Mul.make_args(factored(inner)) if inner.is_Add and power.is_Integer else (inner,))
+        for part in (factors_of(inner) if inner.is_Add and power.is_Integer else (inner,))
     ]
     base = sympy.Mul(*parts, evaluate=not (len(parts) == 2 and parts[0].is_Rational and parts[1].is_Add))
     coefficient, rest = base.as_coeff_Mul()

@@ -41,6 +41,8 @@ def spread(operation: Expr, signs: Signs, multiply_out: bool = True) -> Expr:
 
 def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
     """The terms of a summand, with brackets opened but squares such as (x - μ)² left whole."""
+    if any(part.exp.is_negative and part.base.is_Add and part.has(index) for part in body.atoms(sympy.Pow)):
+        return [split(term, index)[::-1] for term in sympy.Add.make_args(body)]
     squares = {
         part: sympy.Function(f"<square {k}>")(index)
         for k, part in enumerate(body.atoms(sympy.Pow))

@@ -1,5 +1,6 @@
 """Changes of variable that may turn an integrand into a known kernel."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import sympy
@@ -78,6 +79,12 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
             power.is_negative and base.has(sympy.exp) for base, power in varying.as_powers_dict().items()
         ):
             constant, varying = constant * sympy.exp(offset), varying / factor * sympy.exp(rest)
+    for factor in varying.atoms(sympy.exp) & set(sympy.Mul.make_args(varying)):
+        like: dict[Expr, Expr] = defaultdict(int)
+        for term in sympy.Add.make_args(factor.args[0]):
+            scale, part = split(term, x)
+            like[part] += scale
+        varying = varying.xreplace({factor: sympy.exp(sympy.Add(*(scale * part for part, scale in like.items())))})
     more, varying = split(varying, x)
     return gathered(constant * more), varying
 

@@ -91,11 +91,13 @@ def against_definition(facts: Facts, result: str, closed_form: Node, definition:
     """Raises `NoDerivation` unless the two agree."""
     closed, defined = terms = next(readings(facts, [closed_form, definition]))
     trouble = "no point was found for it"
-    for world in _worlds(facts, terms):
+    worlds = _worlds(facts, terms)
+    for world in worlds:
+        is_last = world is worlds[-1]
         try:
             numeric, digits = _computed(world, defined, DIGITS)
-            if 0 < abs(numeric) < 1e-35 and closed.free:
-                # A value lost in rounding says nothing; another point will.
+            if 0 < max(abs(numeric), abs(_computed(world, closed, DIGITS)[0])) < 1e-12 and closed.free and not is_last:
+                # A value that may be lost in rounding says little; another point will say more.
                 continue
             return _check(
                 result,

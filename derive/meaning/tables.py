@@ -119,7 +119,7 @@ def parse_table(cells: Sequence[Sequence[str]]) -> Counts:
 
 def _is_ascending(cells: list[str]) -> bool:
     """Columns headed by consecutive numbers, such as years."""
-    values = [_number(cell) or 0 for cell in cells]
+    values = [_number(cell) or Fraction(0) for cell in cells]
     return all(b - a == 1 for a, b in zip(values, values[1:], strict=False))
 
 
@@ -143,7 +143,7 @@ def _chances(cells: list[tuple[int, str]], title: str) -> tuple[Fraction, ...]:
         if (value := _number(cell)) is None or value <= 0:
             raise InputError(f"row {place}: `{cell[:30]}` is not a positive probability")
         values.append(value)
-    total = sum(values)
+    total = sum(values, Fraction(0))
     if abs(total - 1) > Fraction(1, 10**9) and not title.lower().startswith("ratio"):
         raise InputError(f"the probabilities total {float(total):.6g}, not 1; fractions such as 1/3 are accepted")
     return tuple(value / total for value in values)

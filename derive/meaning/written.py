@@ -106,7 +106,7 @@ class Writer:
             return call(name("E"), inside, brackets="[]") if isinstance(expression, Mean) else call(name("Var"), inside)
         if isinstance(expression, Bracket):
             lower = relation(self(arguments[1]), "=", self.script(arguments[2]))
-            body = group(self.on(arguments[1])(arguments[0]), "[]")
+            body = group(self.antiderivative(arguments[0], arguments[1]), "[]")
             return Node("pow", "", (Node("sub", "", (body, lower)), self.script(arguments[3])))
         if isinstance(expression, Ranked):
             return self.ranked(*arguments)
@@ -138,6 +138,11 @@ class Writer:
             raise Unwritable(f"`{word}` has no written form here")
         return applied(word, *map(self, arguments))
 
+    def antiderivative(self, primitive: Expr, variable: Expr) -> Node:
+        """A power over its exponent stays one fraction."""
+        alone = not primitive.is_Add and not primitive.has(sympy.exp)
+        return Writer(self.signs, () if alone else (variable, *self.focus))(primitive)
+
     def share(self, chance: Expr) -> Node:
         """A quantile's chance, as a decimal where it is one."""
         return num(f"{float(chance):.6f}".rstrip("0")) if (chance * 10**6).is_Integer else self(chance)
@@ -157,7 +162,10 @@ class Writer:
     def sum(self, expression: Expr) -> Node:
         denominators = {term.as_coeff_Mul()[0].q for term in expression.args if term.as_coeff_Mul()[0].is_Rational}
         factors = [factor.as_base_exp() for term in expression.args for factor in sympy.Mul.make_args(term)]
-        polynomial = all(base.is_Atom and power.is_Integer and (power > 0 or base.is_number) for base, power in factors)
+        polynomial = all(
+            (base.is_Atom or item_name(base)) and power.is_Integer and (power > 0 or base.is_number)
+            for base, power in factors
+        )
         if len(denominators) == 1 and polynomial and (common := denominators.pop()) > 1:
             return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
         written = [self(_with_means(term)) for term in sorted(expression.args, key=self.term_order)]
@@ -255,6 +263,9 @@ class Writer:
             0,
         )
         varies = any(base.has(variable) or power.has(variable) for variable in self.focus[:1])
+        varies = varies or (
+            _is_data(base) and not isinstance(base, sympy.binomial) and not base.is_Add and power.is_Integer
+        )
         names = sorted(_product_rank(found.name) for found in base.free_symbols)
         offset = sum(abs(term.as_coeff_Mul()[0]) for term in base.args) if base.is_Add else 0
         shape = 0 if base.is_Symbol or item_name(base) else len(base.args)
@@ -414,4 +425,16 @@ def _product_rank(symbol_name: str) -> tuple[int, int, str]:
     letter = _letter(symbol_name)
     if letter in GREEK:
         return 2, list(GREEK).index(letter), symbol_name
-    return (3 if letter.isupper() or letter >= "t" else 0 if letter == "n" else 1), 0, symbol_name
+    return (
+        (
+            4
+            if letter in "XYZWUVS" and letter.isupper()
+            else 3
+            if letter.isupper() or letter >= "t"
+            else 0
+            if letter == "n"
+            else 1
+        ),
+        0,
+        symbol_name,
+    )

@@ -112,7 +112,8 @@ def _of_two(derivation: Derivation, randomness: Randomness, inner: Expr, outer: 
                 [(a + k, a + k) for k in range(b - a + 1)] if (b - a).is_Integer and b - a < _FEW else [(a, b)]
             )
         ]
-    stated, done = [], []
+    stated: list[Expr] = []
+    done: list[Expr] = []
     for lower, upper in cells:
         at = {point: lower} if lower == upper else {}
         inside = signs.between(point, lower, upper, discrete)
@@ -150,7 +151,7 @@ def chance(derivation: Derivation, written: Node) -> Chain:
             line = _of_one(randomness, leaves[0], event, derivation.signs, {})
             by_complement = line.is_Add and 1 in line.args
             return [
-                Move(line, "by the complement" if by_complement else "from the density"),
+                Move(line, "by the complement" if by_complement else "from the law"),
                 *calculus.working(line, derivation.signs),
             ]
         orders = [leaves] if above else [leaves[::-1], leaves]

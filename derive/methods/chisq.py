@@ -145,6 +145,7 @@ def _pooled(cells: list[Cell]) -> list[Cell]:
         k = k - 1 if k == len(cells) - 1 or (k and cells[k - 1].expected < cells[k + 1].expected) else k
         first, second = cells[k : k + 2]
         label = f"{first.label.partition(' to ')[0]} to {second.label.rpartition(' to ')[2]}"
+        label = f"{label.partition(' to ')[0].partition('-')[0].rstrip('+')}+" if label.endswith("+") else label
         cells[k : k + 2] = [Cell(label, first.observed + second.observed, first.expected + second.expected)]
     return cells
 
@@ -181,10 +182,13 @@ def _one_way(derivation: Derivation, table: Counts, fit: Model | None, pool: boo
     ]
     derivation.table(["Cell", "Observed", "Expected", "Contribution"], rows)
     if len(cells) <= _MOST_DRAWN:
-        counts = {"observed": [cell.observed for cell in cells], "expected": [cell.expected for cell in cells]}
+        counts: dict[str, Sequence[int | Fraction]] = {
+            "observed": [cell.observed for cell in cells],
+            "expected": [cell.expected for cell in cells],
+        }
         series = tuple(
             Series(label, tuple(enumerate(map(float, values))), dots=True) for label, values in counts.items()
-        )  # type: ignore[call-overload]
+        )
         figures.drawn(
             derivation, Plot("Observed and expected counts", "", series, ticks=tuple(cell.label for cell in cells))
         )
@@ -256,7 +260,8 @@ def _statistics(derivation: Derivation, cells: Sequence[Cell], freedom: Node) ->
         least = min(small, key=lambda cell: cell.expected)
         derivation.say(
             (
-                f"{len(small)} of the {len(cells)} expected counts are below {_SMALL}, the least being {float(least.expected):.3g} ({least.label}), so the p-value is rough.",
+                f"{len(small)} of the {len(cells)} expected counts are below {_SMALL}, "
+                f"the least being {float(least.expected):.3g} ({least.label}), so the p-value is rough.",
             )
         )
 

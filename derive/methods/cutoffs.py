@@ -138,7 +138,7 @@ class Cutting:
         ends = self.span if self.quantity == self.variable else (sympy.S.Zero, sympy.oo)
         if self.mass.expr.xreplace(self.null).free_symbols - set(self.mass.variables):
             raise NoDerivation("the critical value has no closed form; give the other symbols numbers to find it")
-        return tuple(mp.mpf(float(end)) for end in ends)  # type: ignore[return-value]
+        return tuple(mp.mpf(float(end)) for end in ends)
 
     def critical_count(self, alpha: Expr, direction: int) -> Expr:
         """The value at which the tail, counted inward from the rejecting end, passes the size."""

@@ -9,7 +9,7 @@ from sympy.solvers.simplex import linprog
 from derive.meaning.held import Expr, symbol
 from derive.meaning.problems import Problem
 from derive.methods import figures
-from derive.methods.derivation import Derivation
+from derive.methods.derivation import Derivation, Words
 from derive.methods.opening import listed
 from derive.methods.outcomes import settling
 from derive.methods.record import Plot, Series, Statement
@@ -55,7 +55,7 @@ def _risks(derivation: Derivation, problem: Problem) -> Risks:
                     derivation.formula(r"R(\theta_#1, d_{#2})", state, number), _weighted(derivation, weights, values)
                 ).equals(found[-1], "")
         risks[symbol(f"d_{number}")] = tuple(found)
-    header = [
+    header: list[Words] = [
         "Rule",
         *((name,) for name in problem.observations),
         *(f"Risk at $\\theta_{k + 1}$" for k in range(len(problem.states))),

@@ -106,7 +106,7 @@ class Derivation:
         if not isinstance(formula, str):
             return Writer(self.signs, self.focus)(inward(formula))
         holes = {name(f"#{k}"): self.formula(part) for k, part in enumerate(parts, 1) if f"#{k}" in formula}
-        return substitute(parse(formula), holes)
+        return _without_ones(substitute(parse(formula), holes), {id(tree) for tree in holes.values()})
 
     def expression(self, formula: Formula) -> Expr:
         """What a formula means under the facts in force, in SymPy."""
@@ -400,6 +400,16 @@ class Solution:
             )
             self.last = line
         return self
+
+
+def _without_ones(tree: Node, filled: set[int]) -> Node:
+    """A product less any factor 1 that filled a hole beside a dot."""
+    if tree.kind == "product" and len(tree.args) > 2:
+        if tree.args[0] == num(1) and id(tree.args[0]) in filled and tree.args[1].is_("op", "*"):
+            return product(*tree.args[2:])
+        if tree.args[-1] == num(1) and id(tree.args[-1]) in filled and tree.args[-2].is_("op", "*"):
+            return product(*tree.args[:-2])
+    return tree
 
 
 def _as_read(tree: Node) -> Node:

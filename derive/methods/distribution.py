@@ -63,7 +63,7 @@ def _relabelled(
     inverses = [root for root in roots(function - y, x, signs) if is_zero(root.xreplace({y: function}) - x, signs)]
     if inverses:
         density = mass.xreplace({x: inverses[0]})
-        derivation.say("The function is one to one, so each value keeps its mass:")
+        derivation.say("So" if function == x else "The function is one to one, so each value keeps its mass:")
         chain = derivation.chain(derivation.formula("P(#1 = #2)", quantity, function))
         chain.equals(derivation.formula("P(#1 = #2)", leaf, x), "solve").equals(mass, "the mass function")
         if function != x:
@@ -265,6 +265,11 @@ def distribution(derivation: Derivation, model: Model, of: Node | None) -> None:
         [quantity], _ = in_few_variables(derivation, derivation.expression(of))
         pieces, discrete, support = settled(derivation, lambda: _pieces(derivation, quantity, y))
         pieces = _merged(pieces, y, discrete, derivation)
+        if len(randomness_of(derivation).leaves(quantity)) > 1 and not discrete:
+            derivation.say("The pieces make up a whole density:" if len(pieces) > 1 else "That is a whole density:")
+            derivation.chain(sympy.Add(*(sympy.Integral(piece.density, (y, *piece.span)) for piece in pieces))).equals(
+                1, "the total mass"
+            )
         _state(derivation, of, pieces, y, discrete, support)
         if len(pieces) == 1 and support is None:
             _name_family(derivation, of, pieces[0], y, discrete)

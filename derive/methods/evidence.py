@@ -20,7 +20,7 @@ class Evidence:
 
     logarithm: Expr
     statistic: Expr | None
-    weight: Expr | None
+    weight: Expr
 
 
 def log_likelihood(derivation: Derivation, parts: Sequence[Part], index: str) -> Expr:

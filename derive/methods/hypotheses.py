@@ -13,7 +13,7 @@ from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Maximum
 from derive.judge.verdicts import satisfiable
 from derive.meaning.data import Data
-from derive.meaning.held import Expr, item_name, symbol
+from derive.meaning.held import Expr, Held, Slope, item_name, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import symbol_name
 from derive.methods import cutoffs, figures
@@ -174,9 +174,15 @@ class _Testing:
             for v in (other, self.start)
         ]
         derivation.chain(derivation.formula(r"\frac{#1}{#2}", *densities)).equals(self.ratio, "put in the densities")
-        signs = derivation.signs.given(side * (other - self.start))
-        slope = signs.sign(tidy(self.ratio.diff(points[0]), signs))
-        return (points[0], slope) if slope else None
+        for slope, sign in ((1, ">"), (-1, "<")):
+            with suppress(NoDerivation), derivation.attempt(), derivation.locally():
+                if self.alternative.sign != "=":
+                    derivation.suppose(
+                        "For $#1$,", relation(derivation.formula(self.theta), "><"[side < 0], self.null.value)
+                    )
+                derivation.chain(Slope(Held(self.ratio), points[0], 1)).then(f"{sign}=", 0, "throughout the support")
+                return points[0], slope
+        return None
 
     def generalised_ratio(self, index: str) -> None:
         """Twice the log of the best fit over the null's, where the best fit has a closed form."""

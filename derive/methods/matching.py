@@ -10,7 +10,7 @@ from derive.errors import InputError, NoDerivation
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, Mean, Variance, item, symbol
 from derive.meaning.model import Model
-from derive.methods.derivation import Derivation
+from derive.methods.derivation import Chain, Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.observations import bind
 from derive.methods.opening import open_with, tested
@@ -52,7 +52,7 @@ def match(
         expecting, point = Expecting(derivation), part.laws[0].point
         variable, i = expecting.randomness.first(part.variables[0].name), symbol(model.typesetter.index)
         derivation.heading("The moments")
-        moments = {}
+        moments: dict[str, Chain] = {}
         for kind, moment in (("mean", Mean), ("variance", Variance)):
             if (kind in stated if stated else len(moments) < len(names)) and (
                 chain := expecting.of(moment(variable))

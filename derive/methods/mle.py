@@ -137,6 +137,8 @@ class _Maximising:
         derivation = self.derivation
         direction = derivation.signs.sign(tidy(chain.value, derivation.signs)) if chain.value != 0 else 0
         bounds = upper if direction > 0 else lower
+        if not direction and self.observed:
+            return
         if not direction or not bounds:
             raise NoDerivation("the support depends on the parameter, and the likelihood is not plainly monotone in it")
         chain.then(">" if direction > 0 else "<", num(0), "at every admissible value")
@@ -401,7 +403,7 @@ def mle(
             except NoDerivation:
                 raise error from None
         chains = work.write_estimates()
-        if not work.on_edge and len(parameters) <= 2:
+        if not (work.on_edge or work.numeric) and len(parameters) <= 2:
             with suppress(NoDerivation), derivation.attempt():
                 work.write_curvature()
         work.write_maximum()

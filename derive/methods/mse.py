@@ -76,5 +76,5 @@ def mse(derivation: Derivation, model: Model, estimators: Sequence[Node], parame
         with settling(derivation):
             theta = symbol(parameter)
             compare(derivation, errors, theta)
-            curves = {letter: error.exact for letter, error in errors.items()}
+            curves: dict[Node | str, Node] = {letter: error.exact for letter, error in errors.items()}
             figures.curves(derivation, "Mean squared error", theta, parameter_range(derivation, theta), curves)

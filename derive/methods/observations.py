@@ -184,7 +184,7 @@ def _summarised(derivation: Derivation, parts: Sequence[Part], summaries: Sequen
             raise InputError(f"the right side of `{plain(summary)}` must be a number")
         if left.is_Symbol:
             observed.numbers[left] = right
-        else:
+        elif left != right:
             statistics.append((summary, left - right))
     if parts[0].size is None:
         return observed

@@ -71,7 +71,8 @@ def most_powerful(derivation: Derivation, table: Chances, alpha: Fraction) -> No
     with settling(derivation, "randomization", "size", "power"):
         derivation.say(
             (
-                f"It rejects at {', '.join(table.labels[k] for k in sure) or 'no outcome'} for certain, and at {', '.join(table.labels[k] for k in edge)} with chance",
+                f"It rejects at {', '.join(table.labels[k] for k in sure) or 'no outcome'} for certain, "
+                f"and at {', '.join(table.labels[k] for k in edge)} with chance",
             )
         )
         derivation.results["critical"] = critical

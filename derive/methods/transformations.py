@@ -8,12 +8,14 @@ from derive.algebra import calculus, regions
 from derive.algebra.equations import roots
 from derive.algebra.expectations import Randomness
 from derive.algebra.forms import factored, linear, separated, tidy
+from derive.algebra.normal import is_zero
 from derive.algebra.regions import Event, Span
 from derive.algebra.substitutions import image
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
 from derive.methods.derivation import Derivation
+from derive.methods.opening import listed
 from derive.notation.tree import Node, op
 
 
@@ -63,14 +65,14 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
         inside = signs.between(x, lower, upper)
         piece, middle = separated(function, inside), regions.interior(lower, upper)
         slope = signs.probe(piece.diff(x).xreplace({x: middle}))
-        ends = [image(piece, x, end, inside) for end in (lower, upper)]
+        ends: list[Expr] = [image(piece, x, end, inside) for end in (lower, upper)]
         if not slope or None in ends:
             raise NoDerivation("the function is not plainly monotone on any stretch of the support")
         direction = 1 if slope > 0 else -1
         ends = [
             sympy.oo * direction * side if end is sympy.zoo or end.is_infinite else end
             for end, side in zip(ends, (-1, 1), strict=True)
-        ]  # type: ignore[union-attr]
+        ]
         value = {y: piece.xreplace({x: middle})}
         reach = inside.between(y, ends[::direction][0], ends[::direction][1])
         candidates = roots(piece - y, x, reach) or roots(function - y, x, reach)
@@ -103,7 +105,10 @@ def of_one(derivation: Derivation, randomness: Randomness, leaf: Expr, quantity:
         with derivation.locally():
             derivation.suppose("For $#1$,", within(derivation, y, cell))
             below = derivation.formula(r"P(#1 \le #2)", quantity, y)
-            if len(branches) == 1:
+            if len(branches) > 1:
+                solutions = [derivation.formula(branch.inverse) for branch in active]
+                derivation.say(("the function takes that value at ", *listed(solutions), "."))
+            else:
                 sign = r"\le" if active[0].direction > 0 else r"\ge"
                 trend = "rises" if active[0].direction > 0 else "falls"
                 derivation.chain(below).equals(
@@ -159,9 +164,11 @@ def of_two(
         or (discrete[0] and not signs.between(w, *span, True).is_integer(solutions[0].xreplace({y: 0})))
     ):
         raise NoDerivation("the quantity cannot be solved for one of its variables")
+    if not is_zero(quantity.xreplace({outer: w, inner: solutions[0]}) - y, signs.between(w, *span)):
+        raise NoDerivation("the quantity is not one to one in either variable")
     x, operator = solutions[0], sympy.Sum if discrete[1] else sympy.Integral
     lower, upper = randomness.support(first)
-    bounds = [Event("<=", gap) for gap in (lower - x, x - upper) if not gap.has(sympy.oo)] or [
+    bounds = [Event("<=", gap) for gap in (lower - x, x - upper) if not gap.has(-sympy.oo)] or [
         Event("<=", sympy.Integer(-1))
     ]
     inside = Event("and", None, tuple(bounds))

@@ -128,7 +128,7 @@ def _product(factors: tuple[Node, ...]) -> str:
             or (
                 piece[:1] in "([{"
                 and factor.kind != "frac"
-                and (before.kind in ("name", "fn", "prime", "sub", "group") or plain(before) == "Φ⁻¹")
+                and (before.kind in ("name", "text", "fn", "prime", "sub", "group") or plain(before) == "Φ⁻¹")
             )
         )
         text += piece if tight else f" {piece}"

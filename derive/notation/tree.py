@@ -94,12 +94,24 @@ def product(*factors: Node) -> Node:
     if factors[0].kind == "neg":
         return Node("neg", "", (product(factors[0].args[0], *factors[1:]),))
     flat: list[Node] = []
-    for factor in factors:
-        parts = factor.args if factor.kind == "product" else (group(factor) if is_loose(factor) else factor,)
+    for factor, following in zip(factors, (*factors[1:], EMPTY), strict=True):
+        factor = group(factor) if is_loose(factor) or _swallows(factor, following) else factor
+        parts = factor.args if factor.kind == "product" else (factor,)
         if flat and flat[-1].kind not in ("op", "fn", "big") and _needs_dot(flat[-1], parts[0]):
             flat.append(op("*"))
         flat.extend(parts)
     return Node("product", "", tuple(flat))
+
+
+def _swallows(factor: Node, following: Node) -> bool:
+    """Whether a factor ends in a slash, a sum or a bare logarithm that would reach over the next one."""
+    if factor.kind != "product" or following == EMPTY:
+        return False
+    if any(part.kind == "big" or part.is_("op", "/") for part in factor.args):
+        return True
+    first = following.args[0] if following.kind == "product" else following
+    is_open = len(factor.args) > 1 and factor.args[-2].kind == "fn" and factor.args[-1].kind != "group"
+    return is_open and first.kind not in ("fn", "big", "op") and factor.args[-1].kind != "pow"
 
 
 def _needs_dot(before: Node, after: Node) -> bool:

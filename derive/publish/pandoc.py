@@ -9,7 +9,7 @@ from html import escape
 from importlib.resources import files
 from typing import Any
 
-from derive.methods.record import Block, Display, Figure, Heading, Paragraph, Table, Text, Working
+from derive.methods.record import Block, Display, Figure, Heading, Paragraph, Plot, Table, Text, Working
 from derive.notation.latex import latex
 from derive.notation.tree import EMPTY
 from derive.publish import tex
@@ -98,6 +98,16 @@ _FRAMES = {
 }
 
 
+def _figure(plot: Plot | None, target: str) -> Element:
+    if plot is None:
+        return _element("Plain", [])
+    if target == "typst":
+        source = json.dumps(picture(plot, "svg").decode(), ensure_ascii=False)
+        return _element("RawBlock", ["typst", f"#align(center, image(bytes({source}), width: 75%))"])
+    address = data_address(plot, "svg" if target == "html" else "png")
+    return _element("Para", [_element("Image", [_PLAIN, _words((plot.title,)), [address, ""]])])
+
+
 def _block(block: Block | Results, target: str) -> Element:
     match block:
         case Heading():
@@ -106,15 +116,8 @@ def _block(block: Block | Results, target: str) -> Element:
             return _element("Para", _words(block.text))
         case Display():
             return _element("Para", [_math(tex.display(block), shown=True)])
-        case Figure() if (plot := block.plot()) is None:
-            return _element("Plain", [])
-        case Figure() if target == "typst" and plot:
-            source = json.dumps(picture(plot, "svg").decode(), ensure_ascii=False)
-            return _element("RawBlock", ["typst", f"#align(center, image(bytes({source}), width: 75%))"])
         case Figure():
-            assert plot
-            address = data_address(plot, "svg" if target == "html" else "png")
-            return _element("Para", [_element("Image", [_PLAIN, _words((plot.title,)), [address, ""]])])
+            return _figure(block.plot(), target)
         case Table():
             return _table(
                 [_words(cell) for cell in block.header], [[_words(cell) for cell in row] for row in block.rows]

@@ -3,6 +3,7 @@
 import base64
 import io
 from itertools import pairwise
+from typing import Any
 
 from derive.methods.record import Plot
 from derive.notation.latex import escape
@@ -23,7 +24,7 @@ def picture(plot: Plot, kind: str) -> bytes:
         axes = figure.subplots()
         for number, series in enumerate(plot.series):
             xs, ys = zip(*series.points, strict=True)
-            style = (
+            style: dict[str, Any] = (
                 {"linestyle": "none", "marker": "ox"[number % 2]} if series.dots else {"linestyle": _STYLES[number % 4]}
             )
             axes.plot(xs, ys, label=series.label, **style)
