@@ -111,6 +111,13 @@ def test_decimal_commas_in_a_column_are_not_guessed_at(command, tmp_path):
     assert status == 2 and "a point for decimals" in err
 
 
+@pytest.mark.parametrize("spoilt", ["NaN", "n/a", "#DIV/0!", "about 2.5"])
+def test_a_spoilt_first_value_is_not_taken_for_a_header(command, tmp_path, spoilt):
+    (tmp_path / "data.csv").write_text(f"x\n{spoilt}\n1\n2\n")
+    status, _, err = command("mle", "X_1..X_n ~ Exponential(a)", "--data", tmp_path / "data.csv")
+    assert status == 2 and "line 2" in err
+
+
 def test_an_input_is_never_overwritten(command, tmp_path):
     model = tmp_path / "model.md"
     model.write_text("X ~ Poisson(a)")

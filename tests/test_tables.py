@@ -55,6 +55,7 @@ def test_a_workbook(tmp_path):
     [
         ("k,x,y\na,1,2\nb,3,4\nTotal,4,7\n", "not the sum"),
         ("k,x,y\na,1,2\nb,3,4\nc,4,6\n", "label it `Total`"),
+        ("k;x;y\na;1;2\nb;3;2.000\n", "thousands"),
         ("k,x,y\na,1,2\nb,3,\n", "row 3"),
         ("k,count,probability\na,1,0.5\nb,3,0.4\n", "total 0.9"),
     ],

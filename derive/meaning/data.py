@@ -10,6 +10,7 @@ from derive.meaning.model import Model
 from derive.notation.tree import Node, members
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?(?:/[1-9]\d*)?")
+_MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#\S+[!?A]|[-?.]+", re.I)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,12 @@ def parse_data(text: str, model: Model) -> Data:
         (line.start() for line in lines if not re.search(r"[^\W\deE]", line[0]) and re.search(r"\d", line[0])),
         lines[-1].start(),
     )
+    # But the line just above them is a spoilt value if it holds a number, or the mark of a missing one.
+    above = [line for line in lines if line.start() < start and line[0].strip()]
+    if above and any(
+        _NUMBER.fullmatch(word) or _MISSING.fullmatch(word) for word in re.split(r'[\s,;"]+', above[-1][0])
+    ):
+        start = above[-1].start()
     cells = [cell for cell in cells if cell.start() >= start]
     if bad := next((cell for cell in cells if not _NUMBER.fullmatch(cell[0]) or len(cell[0]) > 100), None):
         raise InputError(f"`{bad[0][:30]}` in the data is not a number", bad.start(), bad.end(), text)

@@ -37,6 +37,8 @@ def _number(cell: str) -> Fraction | None:
 
 def _count(cell: str, row: int) -> int:
     value = _number(cell)
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
+        raise InputError(f"row {row}: is the point in `{cell}` for thousands? Write counts in digits alone")
     if value is None or value < 0 or value.denominator != 1:
         raise InputError(f"row {row}: `{cell[:30]}` is not a count; each must be a whole number, 0 or more")
     return int(value)

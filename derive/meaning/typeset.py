@@ -26,7 +26,7 @@ from derive.notation.tree import (
 )
 from derive.notation.vocabulary import FUNCTIONS, LETTERS
 
-_ARITY = {"binomial": 2, "choose": 2, "polygamma": 2, "Beta": 2}
+_ARITY = {"binomial": 2, "choose": 2, "polygamma": 2, "Beta": 2, "order": 2}
 _STATISTICS = ("mean", "sum", "prod", "max", "min")
 
 
@@ -162,6 +162,8 @@ class Typesetter:
             return None
         if head.kind == "fn":
             return head.text
+        if head.is_("name", "order") and "order" not in self.declared:
+            return "order"
         if head.is_("name", "Beta", "beta", "B") and bare(bracket).kind == "list":
             return "Beta"
         if head.is_("name", "Gamma", "gamma") and head.text not in self.numbers:
@@ -173,6 +175,10 @@ class Typesetter:
             return applied(function, *map(self, arguments))
         if len(arguments) != _ARITY.get(function, 1):
             raise InputError(f"`{function}` takes {_ARITY.get(function, 1)} argument(s)", head.start, head.end)
+        if function == "order":
+            if arguments[0].text not in self.samples:
+                raise InputError("`order` takes a sample and a rank, as in `order(X, 2)`", head.start, head.end)
+            return Node("sub", "", (arguments[0], group(bare(self(arguments[1])))))
         if function not in _STATISTICS:
             return applied(function, *(bare(self(argument)) for argument in arguments))
         sizes = {self.samples[part.text] for part in arguments[0].walk() if part.text in self.samples}

@@ -27,7 +27,7 @@ from derive.methods.outcomes import settling
 from derive.methods.record import Statement
 from derive.methods.statistics import in_few_variables, named_law, randomness_of
 from derive.methods.transformations import Piece, within
-from derive.notation.tree import DOTS, Node, joined, relation
+from derive.notation.tree import DOTS, Node, joined, relation, total
 
 _MOST_LISTED = 30
 
@@ -94,13 +94,13 @@ def _relabelled(
     pieces = []
     derivation.say("Each value gathers the masses of those that lead to it.")
     for value, found in sorted(sources.items(), key=lambda pair: sympy.default_sort_key(pair[0])):
-        total = tidy(sympy.Add(*(mass.xreplace({x: source}) for source in found)), signs)
+        gathered = tidy(sympy.Add(*(mass.xreplace({x: source}) for source in found)), signs)
         derivation.check(
             "density",
-            derivation.chain(derivation.formula("P(#1 = #2)", quantity, value)).equals(total, "add the masses"),
+            derivation.chain(derivation.formula("P(#1 = #2)", quantity, value)).equals(gathered, "add the masses"),
             "summation over the event",
         )
-        pieces.append(Piece((value, value), total))
+        pieces.append(Piece((value, value), gathered))
     return pieces, None
 
 
@@ -114,6 +114,21 @@ def _rounded_down(derivation: Derivation, inner: Expr, y: Expr) -> Piece:
         if derivation.provisos:
             raise NoDerivation("the whole part of a bounded variable is not derived")
         return Piece((sympy.S.Zero, sympy.oo), chain.value)
+
+
+def _folded(derivation: Derivation, pieces: list[Piece], y: Expr) -> list[Piece]:
+    """The density of an absolute value, from that of the variable."""
+    signs, found = derivation.signs, []
+    mirrored = [*pieces, *(Piece((-p.span[1], -p.span[0]), p.density.xreplace({y: -y})) for p in pieces)]
+    ends = [end for piece in mirrored for end in piece.span if not end.is_infinite]
+    derivation.say("The absolute value is $#1$ at $#1$ and at $#2$, so those two densities add.", y, -y)
+    for cell in regions.cells(ends, (sympy.S.Zero, sympy.oo), signs, False):
+        if parts := [piece.density for piece in mirrored if transformations.covers(piece.span, cell, signs)]:
+            with derivation.locally():
+                derivation.suppose("For $#1$,", within(derivation, y, cell))
+                chain = derivation.chain(total(*(derivation.formula("(#1)", part) for part in parts)))
+                found.append(Piece(cell, chain.equals(tidy(sympy.Add(*parts), derivation.signs), "simplify").value))
+    return found
 
 
 def _extreme(derivation: Derivation, randomness: Randomness, quantity: Expr, y: Expr) -> Piece:
@@ -172,6 +187,9 @@ def _pieces(derivation: Derivation, quantity: Expr, y: Expr) -> tuple[list[Piece
         return [_rounded_down(derivation, quantity.args[0], y)], True, None
     if isinstance(quantity, sympy.Min | sympy.Max) and set(quantity.args) == set(leaves) and not discrete:
         return [_extreme(derivation, randomness, quantity, y)], False, None
+    if isinstance(quantity, sympy.Abs) and len(leaves) == 2 and not discrete:
+        derivation.say("First take the quantity without its bars.")
+        return _folded(derivation, _pieces(derivation, quantity.args[0], y)[0], y), False, None
     if len(leaves) == 1 and discrete:
         pieces, support = _relabelled(derivation, randomness, leaves[0], quantity, y)
         return pieces, True, support

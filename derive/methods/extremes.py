@@ -1,12 +1,12 @@
-"""The density of the greatest or the least of a sample."""
+"""The laws of order statistics, and of the range."""
 
 import sympy
 
 from derive.algebra.expectations import Randomness
 from derive.algebra.forms import tidy
 from derive.algebra.substitutions import fresh_symbol
-from derive.errors import NoDerivation
-from derive.meaning.held import Expr, Held, Ranked, Slope, item_name
+from derive.errors import InputError, NoDerivation
+from derive.meaning.held import Expr, Held, Ranked, Slope, item_name, release
 from derive.methods.derivation import Derivation
 
 
@@ -27,12 +27,10 @@ def as_integral(derivation: Derivation, mean: Expr, randomness: Randomness, dens
 def density_of(derivation: Derivation, extreme: Expr, randomness: Randomness) -> Expr:
     """The density of a continuous extreme, or the mass function of a discrete one, in the sample's own letter."""
     name = str(item_name(extreme.args[0]))
-    if (
-        name not in randomness.setting.densities
-        or extreme.args[3] not in (1, extreme.args[2])
-        or randomness.ancestors(name)
-    ):
-        raise NoDerivation("only the greatest or the least of an iid sample itself has its law derived")
+    if name not in randomness.setting.densities or randomness.ancestors(name):
+        raise NoDerivation("only an order statistic of an iid sample itself has its law derived")
+    if extreme.args[3] not in (1, extreme.args[2]):
+        return _of_any_rank(derivation, extreme, name, randomness)
     discrete = randomness.setting.densities[name].discrete
     point, (lower, upper), size = randomness.point(name), randomness.support(name), extreme.args[2]
     greatest = extreme.args[3] == size
@@ -59,3 +57,57 @@ def density_of(derivation: Derivation, extreme: Expr, randomness: Randomness) ->
         return chain.equals(tidy(mass, derivation.signs), "simplify").value
     density = tidy(sign * size * one ** (size - 1) * one.diff(point), derivation.signs)
     return derivation.chain(sign * Slope(Held(one) ** size, point, 1)).equals(density, "differentiate").value
+
+
+def _distribution_function(derivation: Derivation, name: str, randomness: Randomness) -> Expr:
+    if randomness.setting.densities[name].discrete:
+        raise NoDerivation("of a discrete sample, only the greatest and the least have their laws derived")
+    point, (lower, upper) = randomness.point(name), randomness.support(name)
+    dummy = fresh_symbol("tsw", randomness.density(name, point), lower, upper, signs=derivation.signs)
+    chain = derivation.chain(derivation.formula(r"P(#1 \le #2)", randomness.first(name), point))
+    return (
+        chain.equals(sympy.Integral(randomness.density(name, dummy), (dummy, lower, point)), "from the density")
+        .worked_out()
+        .value
+    )
+
+
+def _of_any_rank(derivation: Derivation, statistic: Expr, name: str, randomness: Randomness) -> Expr:
+    size, rank, point = statistic.args[2], statistic.args[3], randomness.point(name)
+    if (size - rank).is_negative or rank.is_nonpositive or (rank.is_number and not rank.is_Integer):
+        raise InputError("the rank of an order statistic is a whole number from 1 to the sample's size")
+    derivation.facts = derivation.facts.with_integers(*(found.name for found in rank.free_symbols))
+    derivation.provide([gap for gap in (rank, size - rank + 1) if not gap.is_number])
+    below = _distribution_function(derivation, name, randomness)
+    derivation.say(
+        "One observation falls at $#1$, with $#2$ below it and $#3$ above (cited), so the density of $#4$ is",
+        point,
+        rank - 1,
+        size - rank,
+        statistic,
+    )
+    ways = sympy.factorial(size) / (sympy.factorial(rank - 1) * sympy.factorial(size - rank))
+    above = tidy(1 - below, derivation.signs)
+    line = ways * Held(below) ** (rank - 1) * Held(above) ** (size - rank) * Held(randomness.density(name, point))
+    chain = derivation.stated(derivation.formula("#1(#2)", derivation.fresh("h", "q"), point), derivation.formula(line))
+    return chain.equals(ways * tidy(release(line) / ways, derivation.signs), "simplify").value
+
+
+def density_of_range(derivation: Derivation, greatest: Expr, randomness: Randomness, r: Expr) -> tuple[Expr, Expr]:
+    """The density at r of the greatest observation less the least, and the most that it can be."""
+    name, size = str(item_name(greatest.args[0])), greatest.args[2]
+    point, (lower, upper) = randomness.point(name), randomness.support(name)
+    derivation.provide([size - 1])
+    below = _distribution_function(derivation, name, randomness)
+    with derivation.locally():
+        derivation.provide([gap for gap in (r, upper - lower - r) if not gap.has(sympy.oo)])
+        derivation.say(
+            "The least falls at $#1$, the greatest at $#2$, and the rest between them (cited), so the range has density",
+            point,
+            point + r,
+        )
+        between = tidy(below.xreplace({point: point + r}) - below, derivation.signs)
+        ends = randomness.density(name, point) * randomness.density(name, point + r)
+        line = size * (size - 1) * sympy.Integral(ends * between ** (size - 2), (point, lower, upper - r))
+        left = derivation.formula("#1(#2)", derivation.fresh("h", "q"), r)
+        return derivation.stated(left, derivation.formula(line)).worked_out().value, upper - lower

@@ -67,6 +67,12 @@ class _Maximising:
     def at(self, head: Node, hats: bool = False) -> Node:
         return call(head, *(self.derivation.formula(_hat(p) if hats else p) for p in self.parameters))
 
+    def height(self) -> Node:
+        """What a search climbs. With much data it is the confirmed closed form, whose totals are added up just once."""
+        if self.announced and self.observed and self.observed.is_large and self.ell != self.letter:
+            return self.derivation.formula(spread_all(self.logarithm, self.derivation.signs))
+        return self.at(self.ell)
+
     def slope(self, *variables: Expr) -> Node:
         if len(self.parameters) == 1:
             return self.at(name_tree(self.ell.text + "'" * len(variables)))
@@ -275,7 +281,7 @@ class _Maximising:
             )
         scores = [self.shown_profile(parameter) for parameter in pending]
         self.announce()
-        near = checks.search(derivation.facts, self.at(self.ell), [p.name for p in self.parameters])
+        near = checks.search(derivation.facts, self.height(), [p.name for p in self.parameters])
         start = [near[self.parameters.index(parameter)] for parameter in pending]
         roots = dict(
             zip(pending, map(derivation.expression, newton.solve(derivation, scores, pending, start)), strict=True)
@@ -342,7 +348,7 @@ class _Maximising:
     def write_maximum(self) -> None:
         derivation = self.derivation
         claim = Maximum(
-            self.at(self.ell),
+            self.height(),
             tuple(p.name for p in self.parameters),
             tuple(derivation.formula(_hat(p)) for p in self.parameters),
         )
@@ -414,7 +420,7 @@ def mle(
             estimate = derivation.expression(_hat(theta))
             reach = 2 * sympy.Abs(estimate) + 1
             span = (estimate - reach if lower.is_infinite else lower, estimate + reach if upper.is_infinite else upper)
-            logarithm = product(Node("fn", "log"), work.at(work.letter))
+            logarithm = work.height() if work.ell != work.letter else product(Node("fn", "log"), work.at(work.letter))
             bounds = [
                 c for c in derivation.facts.conditions if c.args[0] == derivation.formula(theta) and len(c.args) == 3
             ]
@@ -425,7 +431,7 @@ def mle(
 def _conclude(derivation: Derivation, work: _Maximising, chains: dict[Expr, Chain], names: dict[str, str]) -> None:
     found = checks.against_search(
         derivation.facts,
-        work.at(work.ell),
+        work.height(),
         {p.name: chains[p].exact for p in work.parameters},
         {p for p in names if names[p] != p},
     )

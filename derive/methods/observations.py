@@ -24,6 +24,7 @@ from derive.notation.terminal import plain
 from derive.notation.tree import DOTS, Node, joined, negative, num, relation, substitute
 
 _MOST_SHOWN = 12
+_LARGE = 60
 
 
 def written_number(value: Fraction) -> Node:
@@ -47,6 +48,11 @@ class Observed:
     # Where only summaries are known, `values` is one sample that has them.
     summaries: tuple[Node, ...] = ()
     statistics: dict[Expr, Expr] = field(default_factory=dict)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a pass over the data is too dear to make at every node of a quadrature or a search."""
+        return len(set(self.values)) > _LARGE
 
     def assume(self, facts: Facts) -> Facts:
         scratch = Derivation("", facts.with_data(self.sample, self.values) if self.sample else facts)

@@ -29,7 +29,7 @@ from derive.methods.opening import Part, open_with, tested, total_mass
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
 from derive.methods.summaries import Posterior, Wanted
-from derive.notation.tree import EMPTY, Node, joined, name, num, product, relation, substitute
+from derive.notation.tree import EMPTY, Node, joined, members, name, num, product, relation, substitute
 
 
 class _Updating:
@@ -246,6 +246,8 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
     if not any(name_tree(parameter) in part.parameters for part in parts):
         raise InputError(f"no observation depends on `{parameter}`; add a statement such as `X ~ Poisson({parameter})`")
     observed, before_data = bind(derivation, parts, data) if data else None, derivation.facts
+    # Much data is put in last, into formulas that were derived for any data.
+    observed, deferred = (None, observed) if observed and observed.is_large else (observed, None)
     if observed:
         observed.announce(derivation)
     derivation.focus = (symbol(parameter),)
@@ -285,7 +287,47 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
     if "density" in derivation.statements:
         summary = Posterior(derivation, work.theta, work.posterior, law, work.letters)
         derivation.provisos = ()
+        if deferred:
+            _put_in(summary, deferred)
         _summarise(summary, wanted, prior, parts[0])
+
+
+def _put_in(summary: Posterior, observed: Observed) -> None:
+    derivation = summary.derivation
+    derivation.heading("With the data")
+    meanings = {
+        result: derivation.expression(derivation.statements[result].right)
+        for result in ("mean", "variance")
+        if result in derivation.statements
+    }
+    observed.announce(derivation)
+    values = {
+        letter: tidy(observed.put(value, derivation), derivation.signs) for letter, value in summary.letters.items()
+    }
+    for letter, value in values.items():
+        derivation.chain(letter).equals(value, "put in the data")
+    summary.letters = values
+    with settling(derivation):
+        for result, meaning in meanings.items():
+            stated = derivation.statements[result]
+            chain = derivation.chain(stated.right).equals(
+                tidy(observed.put(meaning, derivation), derivation.signs), f"the {result}"
+            )
+            derivation.state(result, stated.left, chain.rounded().exact)
+        if values:
+            numbers = {derivation.formula(letter): derivation.formula(value) for letter, value in values.items()}
+            derivation.state("density", summary.written, _folded(derivation, substitute(summary.law.density, numbers)))
+            derivation.results["family"] = derivation.results["family"].func(
+                *map(derivation.quote, _family_order(summary, values))
+            )
+            derivation.statements["family"] = replace(
+                derivation.statements["family"], right=substitute(summary.law.label, numbers)
+            )
+
+
+def _family_order(summary: Posterior, values: dict[Expr, Expr]) -> list[Expr]:
+    letters = members(summary.law.label.args[-1].args[0])
+    return [values[Derivation("").expression(letter)] for letter in letters]
 
 
 def _summarise(summary: Posterior, wanted: Wanted, prior: Part, observation: Part) -> None:

@@ -71,6 +71,23 @@ def reduced(derivation: Derivation, *expressions: Expr) -> Reduction:
                 tidy(e.xreplace({outer[0]: found.expressions[0]}), derivation.signs) for e in expressions
             ),
         )
+    if len(outer) == 2 and all(isinstance(found, Ranked) for found in outer):
+        least, greatest = sorted(outer, key=lambda found: found.args[3] != 1)
+        inside = [tidy(e.xreplace({greatest: least + placeholder}), derivation.signs) for e in expressions]
+        if (
+            least.args[:3] == greatest.args[:3]
+            and (least.args[3], greatest.args[3]) == (1, least.args[2])
+            and not randomness.leaves(sympy.Tuple(*inside))
+        ):
+            variable, point = _new_variable(derivation)
+            density, most = extremes.density_of_range(derivation, greatest, randomness, symbol(point))
+            derivation.say("Write $#1$ for the range.", variable)
+            _declare(
+                derivation,
+                variable,
+                Law(point, derivation.formula(density), derivation.formula(0), derivation.formula(most)),
+            )
+            return Reduction(tuple(e.xreplace({placeholder: variable}) for e in inside), variable, greatest - least)
     sums = [
         part
         for part in sympy.preorder_traversal(whole)
@@ -241,6 +258,11 @@ def is_polynomial_in_sums(derivation: Derivation, quantity: Expr) -> bool:
     """Whether the algebra of expectations alone can reach a quantity's moments."""
     randomness = randomness_of(derivation)
     if any(power.base.has(sympy.Product) and not power.exp.is_Integer for power in quantity.atoms(sympy.Pow)):
+        return False
+    extreme = quantity.atoms(Ranked)
+    if len(extreme) == 2 and is_zero(
+        quantity.xreplace({found: found + symbol("<shift>") for found in extreme}) - quantity, derivation.signs
+    ):
         return False
     sums = {found: sympy.Dummy() for found in quantity.atoms(sympy.Sum) if randomness.leaves(found)}
     masked = quantity.xreplace(sums)

@@ -106,7 +106,11 @@ class Posterior:
                     checks.root_of(derivation.facts, derivation.formula("#1 - #2", area, share), q.name, span), 32
                 )
                 mass = derivation.formula(
-                    r"\int_{#1}^{#2} #3 \, d#4", self.law.lower, derivation.number(root, 12), self.written, self.theta
+                    r"\int_{#1}^{#2} #3 \, d#4",
+                    self.law.lower,
+                    derivation.number(root, 12),
+                    self.law.density,
+                    self.theta,
                 )
                 derivation.chain(mass).then(
                     "approx", derivation.number(mass, 8), f"the {result if result == 'median' else result + ' end'}"

@@ -83,7 +83,7 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
     return found
 
 
-def _covers(branch: Span, cell: Span, signs: Signs) -> bool:
+def covers(branch: Span, cell: Span, signs: Signs) -> bool:
     middle = regions.interior(*cell)
     gaps = [gap for gap in (middle - branch[0], branch[1] - middle) if not gap.has(sympy.oo)]
     return all((signs.probe(gap) or 0) > 0 for gap in gaps)
@@ -99,7 +99,7 @@ def of_one(derivation: Derivation, randomness: Randomness, leaf: Expr, quantity:
     )
     pieces = []
     for cell in cells:
-        active = [branch for branch in branches if _covers(branch.span, cell, signs)]
+        active = [branch for branch in branches if covers(branch.span, cell, signs)]
         if not active:
             continue
         with derivation.locally():

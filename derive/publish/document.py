@@ -65,7 +65,14 @@ def _result(derivation: Derivation, name: str) -> Result:
         return Result(_title(name) or name, None, (f"Not found: {value.how_far}.",))
     stated = derivation.statements[name]
     is_estimate = name not in _TITLES and any(part.is_("accent", "hat") for part in stated.left.walk())
-    note = ("for ", *listed(stated.conditions)) if stated.conditions else ()
+    note: Text = ("for ", *listed(stated.conditions)) if stated.conditions else ()
+    if (
+        stated.sign == "="
+        and stated.right.kind != "num"
+        and getattr(value, "is_number", False)
+        and not value.is_Integer
+    ):
+        note = (f"about {float(value):.6g}", *((", ", *note) if note else ()))
     return Result(
         "Estimate" if is_estimate else _title(name),
         relation(stated.left, stated.sign, stated.right) if stated.sign else stated.right,
