@@ -10,7 +10,7 @@ from derive.meaning.held import Mean, Variance
 from derive.meaning.names import call_parts
 from derive.meaning.statements import INFINITY
 from derive.methods import derivation
-from derive.methods.derivation import Chain, Formula
+from derive.methods.chains import Chain, Formula
 from derive.methods.expecting import Expecting
 from derive.notation.tree import negative
 from derive.publish import console, data, files, markdown, tex

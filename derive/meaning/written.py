@@ -8,26 +8,21 @@ from typing import Any
 import sympy
 
 from derive.errors import Unwritable
+from derive.meaning.arrangement import OPEN, TRAILING, Layout, fraction, parts_of
 from derive.meaning.held import Bracket, Expr, Held, Mean, Phi, Ranked, Slope, Variance, item_name, symbol
 from derive.meaning.names import name_tree
 from derive.meaning.signs import Signs
 from derive.meaning.typeset import applied, exponential
 from derive.notation import tree
-from derive.notation.tree import EMPTY, Node, group, joined, name, negative, num, op, product, relation
+from derive.notation.tree import Node, group, joined, name, negative, num, op, product, relation
 from derive.notation.vocabulary import FUNCTIONS, GREEK
 
-_OPEN = (sympy.Sum, sympy.Product, Ranked, Slope)
-_TRAILING = (*_OPEN, sympy.Integral, Mean, Variance, Bracket, Held)
 _FUNCTION_NAMES = {"Abs": "abs", "ceiling": "ceil", "gamma": "Gamma", "beta": "Beta", "Max": "max", "Min": "min"}
 _RELATIONS = {"==": "="}
 
 
 def call(head: Node, *arguments: Node, brackets: str = "()") -> Node:
     return Node("product", "", (head, group(joined("list", ",", arguments), brackets)))
-
-
-def fraction(top: Node, bottom: Node) -> Node:
-    return Node("frac", "", (tree.bare(top), tree.bare(bottom)))
 
 
 def derivative_sign(variable: Node, order: int = 1, letter: str = "partial") -> Node:
@@ -157,7 +152,7 @@ class Writer:
         unbracketed = written.kind in ("name", "num", "sub", "accent", "frac", "binom") or isinstance(
             argument, sympy.core.function.AppliedUndef
         )
-        return Node("product", "", (Node("fn", "log"), *(_parts(written) if unbracketed else (group(written),))))
+        return Node("product", "", (Node("fn", "log"), *(parts_of(written) if unbracketed else (group(written),))))
 
     def sum(self, expression: Expr) -> Node:
         denominators = {term.as_coeff_Mul()[0].q for term in expression.args if term.as_coeff_Mul()[0].is_Rational}
@@ -185,7 +180,7 @@ class Writer:
         return (
             term.is_Rational,
             lead,
-            term.has(*_TRAILING) and subtracted,
+            term.has(*TRAILING) and subtracted,
             -in_lead,
             -degree if plain else 0,
             subtracted,
@@ -236,7 +231,7 @@ class Writer:
                     break
         if exponents:
             factors.append((sympy.exp(sympy.Add(*exponents), evaluate=False), sympy.S.One))
-        written = _Layout(self, abs(coefficient), sorted(factors, key=self.factor_order)).tree()
+        written = Layout(self, abs(coefficient), sorted(factors, key=self.factor_order)).tree()
         return negative(written) if coefficient < 0 else written
 
     def factor_order(self, factor: tuple[Expr, Expr]) -> tuple[object, ...]:
@@ -251,7 +246,7 @@ class Writer:
             Mean,
             Variance,
             Bracket,
-            _OPEN,
+            OPEN,
             sympy.Integral,
         )
         kind = next(
@@ -283,104 +278,6 @@ class Writer:
         return tree.power(written, self.script(exponent))
 
 
-@dataclass
-class _Layout:
-    """One product: what goes above the line, what below, and what after the fraction."""
-
-    writer: Writer
-    coefficient: Expr
-    factors: list[tuple[Expr, Expr]]
-
-    def tree(self) -> Node:
-        above = [(base, power) for base, power in self.factors if not _divides(power)]
-        below = [(base, -power) for base, power in self.factors if _divides(power)]
-        top, bottom = sympy.Integer(self.coefficient.p), sympy.Integer(self.coefficient.q)
-        for base, power in list(above):
-            # SymPy writes 1/√2 as √2/2.
-            if base.is_Integer and power == sympy.S.Half and bottom % base == 0 and (below or len(above) == 1):
-                above.remove((base, power))
-                below.insert(0, (base, power))
-                bottom //= base
-        after = [factor for factor in above if self.trails(factor, below, bottom)]
-        above = [factor for factor in above if factor not in after]
-        if top == bottom == 1 and len(above) == len(below) == 0:
-            return self.row(top, after)
-        if bottom == 1 and not below:
-            return self.row(top, above + after)
-        roots = [factor for factor in above + below if factor[1] == sympy.S.Half]
-        if len(roots) == len(above + below) and above and below and top == bottom == 1:
-            head = applied(
-                "sqrt", fraction(*(self.row(top, [(b, sympy.S.One) for b, _ in side]) for side in (above, below)))
-            )
-        else:
-            head = self.quotient(self.row(top, above), self.row(bottom, below), alone=not after)
-        return self.join([head], after)
-
-    def quotient(self, top: Node, bottom: Node, alone: bool) -> Node:
-        simple = bottom.kind in ("num", "name", "sub") and not any(part.kind == "big" for part in top.walk())
-        return (
-            Node("product", "", (*_parts(product(top) if not tree.is_loose(top) else group(top)), op("/"), bottom))
-            if self.writer.small and simple and alone
-            else fraction(top, bottom)
-        )
-
-    def trails(self, factor: tuple[Expr, Expr], below: list[tuple[Expr, Expr]], bottom: Expr) -> bool:
-        base, power = factor
-        focus = self.writer.focus[:1]
-        divisor_varies = any(b.has(*focus) or p.has(*focus) for b, p in below) if focus else True
-        if isinstance(base, _TRAILING) and power != sympy.S.Half:
-            return (
-                not isinstance(base, Ranked)
-                and (power == 1 or not isinstance(base, Mean))
-                and not self.is_plain_sum(base, below)
-            )
-        if base.is_Add and base.has(*_TRAILING, sympy.Integral):
-            return base.has(sympy.Integral, Held, Bracket) or (not below and bottom != 1)
-        if isinstance(base, sympy.exp):
-            return self.writer(base).kind != "pow" or not divisor_varies
-        if isinstance(base, sympy.log):
-            return not divisor_varies or not below
-        return (
-            not divisor_varies
-            and (base.has(*focus) or power.has(*focus))
-            and (
-                not power.is_Integer
-                or any(not p.is_Integer and (b.has(*focus) or p.has(*focus)) for b, p in self.factors)
-            )
-        )
-
-    def is_plain_sum(self, base: Expr, below: list[tuple[Expr, Expr]]) -> bool:
-        return isinstance(base, sympy.Sum) and any(b.has(sympy.Sum) for b, _ in below)
-
-    def row(self, coefficient: Expr, factors: list[tuple[Expr, Expr]]) -> Node:
-        roots = [(base, sympy.S.One) for base, power in factors if power == sympy.S.Half]
-        others = [factor for factor in factors if factor[1] != sympy.S.Half]
-        head = [num(int(coefficient))] if coefficient != 1 or not factors else []
-        if not roots:
-            return self.join(head, others)
-        radical = applied("sqrt", tree.bare(self.join([], roots)))
-        early = [factor for factor in others if factor[0].is_Atom and factor[1].is_Integer]
-        return self.join(
-            [*([self.join(head, early)] if head or early else []), radical], [f for f in others if f not in early]
-        )
-
-    def join(self, head: list[Node], factors: list[tuple[Expr, Expr]]) -> Node:
-        parts = list(head)
-        for position, (base, power) in enumerate(factors):
-            written = self.writer.power(base, power)
-            later = factors[position + 1 :]
-            closes = not later or (isinstance(base, sympy.log) and isinstance(later[0][0], (sympy.log, *_OPEN)))
-            is_open = (
-                isinstance(base, (*_OPEN, sympy.log)) and written.kind == "product" and written.args[-1].kind != "group"
-            )
-            if power == 1 and not closes and (is_open or isinstance(base, sympy.Sum | sympy.Product | Slope)):
-                written = group(written)
-            if parts and isinstance(base, Held) and not tree.is_loose(written) and power == 1:
-                parts.append(op("*"))
-            parts.append(written)
-        return product(*parts)
-
-
 def _with_means(term: Expr) -> Expr:
     """A term that is a sample's total over its size, as the mean."""
     for total in (factor for factor in sympy.Mul.make_args(term) if isinstance(factor, sympy.Sum)):
@@ -388,14 +285,6 @@ def _with_means(term: Expr) -> Expr:
         if lower == 1 and (base := item_name(total.function)) and abs(scale := term / total * upper) == 1:
             return scale * symbol(f"bar({base})")
     return term
-
-
-def _parts(node: Node) -> tuple[Node, ...]:
-    return node.args if node.kind == "product" else (node,) if node != EMPTY else ()
-
-
-def _divides(power: Expr) -> bool:
-    return all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(power))
 
 
 def _is_mixed(base: Expr) -> bool:

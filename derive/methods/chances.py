@@ -14,7 +14,8 @@ from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Held, release, symbol
 from derive.meaning.reading import read
 from derive.meaning.signs import Signs
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.chains import Chain
+from derive.methods.derivation import Derivation
 from derive.methods.statistics import Reduction, in_few_variables, randomness_of
 from derive.notation.tree import Node, joined
 

@@ -10,7 +10,8 @@ from derive.algebra.forms import tidy
 from derive.algebra.regions import Event, Undetermined
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.chains import Chain
+from derive.methods.derivation import Derivation
 from derive.methods.record import Statement
 from derive.methods.transformations import within
 from derive.notation.tree import Node, joined

@@ -11,8 +11,9 @@ from derive.algebra.forms import tidy
 from derive.errors import NoDerivation
 from derive.judge import checks
 from derive.meaning.held import Expr, NormalQuantile, symbol
+from derive.methods.chains import Chain
 from derive.methods.chances import chance
-from derive.methods.derivation import Chain, Derivation, decimal
+from derive.methods.derivation import Derivation, decimal
 from derive.methods.statistics import randomness_of
 from derive.notation.tree import Node, joined, relation
 

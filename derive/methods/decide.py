@@ -9,7 +9,8 @@ from sympy.solvers.simplex import linprog
 from derive.meaning.held import Expr, symbol
 from derive.meaning.problems import Problem
 from derive.methods import figures
-from derive.methods.derivation import Derivation, Words
+from derive.methods.chains import Words
+from derive.methods.derivation import Derivation
 from derive.methods.opening import listed
 from derive.methods.outcomes import settling
 from derive.methods.record import Plot, Series, Statement

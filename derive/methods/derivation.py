@@ -7,28 +7,26 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TypeAlias
 
 import sympy
 from mpmath import mp
 
-from derive.algebra import calculus
 from derive.algebra.forms import factored
-from derive.algebra.moves import Move
 from derive.errors import InputError, NoDerivation
 from derive.judge import checks
 from derive.judge.checks import Check
-from derive.judge.claims import Claim, Follows, Relation, Verdict
+from derive.judge.claims import Claim, Verdict
 from derive.judge.verdicts import judge
 from derive.meaning import statements
 from derive.meaning.facts import Facts
-from derive.meaning.held import Expr, release, symbol
+from derive.meaning.held import Expr, symbol
 from derive.meaning.names import symbol_name
 from derive.meaning.reading import read
 from derive.meaning.setting import setting_of
 from derive.meaning.signs import Signs, signs_of
 from derive.meaning.symbolic import to_sympy
 from derive.meaning.written import Writer
+from derive.methods.chains import Chain, Formula, Solution, Words, as_read
 from derive.methods.quoting import quoted
 from derive.methods.record import (
     Block,
@@ -41,14 +39,9 @@ from derive.methods.record import (
     Text,
     Working,
 )
-from derive.notation.latex import latex
 from derive.notation.parser import parse
 from derive.notation.terminal import plain
-from derive.notation.tree import EMPTY, Node, name, negative, num, op, power, product, relation, substitute
-
-# A SymPy expression, LaTeX, or a tree from `Derivation.formula`.
-Formula: TypeAlias = Expr | str | Node
-Words: TypeAlias = str | Text
+from derive.notation.tree import Node, name, negative, num, op, power, product, relation, substitute
 
 
 class Derivation:
@@ -145,7 +138,7 @@ class Derivation:
 
     def define(self, left: Formula, right: Formula) -> Node:
         """Makes a definition without showing it, and returns it as a formula."""
-        sides = _as_read(self.formula(left)), _as_read(self.formula(right))
+        sides = as_read(self.formula(left)), as_read(self.formula(right))
         facts = statements.define(self.facts, *sides)
         if facts is None:
             raise InputError(f"`{plain(sides[0])}` cannot be defined as `{plain(sides[1])}`")
@@ -163,20 +156,20 @@ class Derivation:
     def stated(self, left: Node, right: Node, reason: Words = "") -> Chain:
         """A first line that is given and not claimed, and adds nothing to the facts."""
         chain = Chain(self, left)
-        chain.keep("=", _as_read(right), reason, Verdict("given"), None)
+        chain.keep("=", as_read(right), reason, Verdict("given"), None)
         return chain
 
     def chain(self, start: Formula, in_variable: Formula | None = None, as_limit: str | None = None) -> Chain:
         """Starts a chain of relations. Proportions are `in_variable`, and remainders `as_limit`, such as `n \\to \\infty`."""
         variables = (str(symbol_name(self.formula(in_variable))),) if in_variable is not None else ()
         return Chain(
-            self, _as_read(self.formula(start)), variables, self.formula(as_limit) if as_limit else None, value=start
+            self, as_read(self.formula(start)), variables, self.formula(as_limit) if as_limit else None, value=start
         )
 
     def solve(self, equation: Formula, unknown: Formula, reason: Words = "") -> Solution:
         """Poses an equation, whose later lines must each be equivalent to the one before."""
         return Solution(
-            self, _as_read(self.formula(equation)), str(symbol_name(self.formula(unknown))), self.text(reason)
+            self, as_read(self.formula(equation)), str(symbol_name(self.formula(unknown))), self.text(reason)
         )
 
     def confirm(self, claim: Claim, shown: Node) -> Verdict:
@@ -298,110 +291,6 @@ class Derivation:
             self.facts, self._positive, self.provisos, self.focus, self.moments = before
 
 
-class Chain:
-    def __init__(
-        self,
-        owner: Derivation,
-        first: Node,
-        variables: tuple[str, ...] = (),
-        limit: Node | None = None,
-        value: Formula | None = None,
-    ) -> None:
-        self.owner, self.first, self.variables, self.limit = owner, first, variables, limit
-        # The last line, and the last that was exact.
-        self.last = self.exact = first
-        # The earliest line that can be computed, against which the result is checked.
-        self.basis = first
-        self._value = value
-        self._step: Step | None = None
-
-    @property
-    def value(self) -> Expr:
-        """The last line, in SymPy."""
-        return release(self.owner.expression(self.exact if self._value is None else self._value))
-
-    def keep(self, sign: str, right: Node, reason: Words, verdict: Verdict, claim: Claim | None) -> None:
-        owner = self.owner
-        block = owner.blocks[-1] if owner.blocks else None
-        runs_on = isinstance(block, Working) and block.steps[-1] is self._step
-        left = EMPTY if runs_on else self.last
-        self._step = Step(left, sign, right, owner.text(reason), verdict, self.last, claim, owner.facts)
-        owner.add(self._step, runs_on)
-        self.last = right
-        self.exact = self.exact if sign == "approx" else right
-
-    def then(self, sign: str, formula: Formula, reason: Words, cited: bool = False) -> Chain:
-        """One more line. A line that rests on a `cited` theorem is tested all the same."""
-        right = _as_read(self.owner.formula(formula))
-        if right != self.last or sign not in ("=", "propto"):
-            claim = Relation(self.last, sign, right, self.variables, limit=self.limit)
-            verdict = self.owner.confirm(claim, relation(self.last, sign, right))
-            self.keep(sign, right, reason, replace(verdict, kind="cited") if cited else verdict, claim)
-        self._value = self._value if sign == "approx" else formula
-        return self
-
-    def by_theorem(self, formula: Formula, reason: Words) -> Chain:
-        """A line that a theorem gives. It is cited where the judge can neither confirm nor refute it."""
-        right = _as_read(self.owner.formula(formula))
-        claim = Relation(self.last, "=", right)
-        verdict = judge(self.owner.facts, claim, as_usual=True)
-        if verdict.kind == "wrong":
-            raise NoDerivation(f"the step `{plain(relation(self.last, '=', right))}` is wrong: {verdict.reason}")
-        self.basis = self.basis if verdict.confirmed else right
-        self.keep("=", right, reason, verdict if verdict.confirmed else Verdict("cited"), claim)
-        self._value = formula
-        return self
-
-    def equals(self, formula: Formula, reason: Words, cited: bool = False) -> Chain:
-        return self.then("=", formula, reason, cited)
-
-    def proportional(self, formula: Formula, reason: Words) -> Chain:
-        return self.then("propto", formula, reason)
-
-    def rounded(self, digits: int = 6) -> Chain:
-        """Ends a chain whose value is a number with its decimal, where that says more."""
-        value, exact = self.value, self.exact
-        if (
-            not value.free_symbols
-            and not (value.is_Integer and self.last.kind in ("num", "neg"))
-            and not value.is_infinite
-        ):
-            rounded = self.owner.number(self.last, digits)
-            self.then("=" if self.owner.expression(rounded) == value else "approx", rounded, "as a decimal")
-            self.exact, self._value = exact, value
-        return self
-
-    def follow(self, moves: Sequence[Move]) -> Chain:
-        for move in moves:
-            self.equals(move.result, self.owner.text(move.reason, *move.shown))
-        return self
-
-    def worked_out(self) -> Chain:
-        """Does the sums and integrals of the last line, a move at a time."""
-        moves = list(calculus.working(self.value, self.owner.signs))
-        if needs := [quantity for move in moves for quantity in move.needs]:
-            self.owner.provide(needs, ", so that this converges")
-        return self.follow(moves)
-
-
-class Solution:
-    def __init__(self, owner: Derivation, equation: Node, unknown: str, reason: Text) -> None:
-        self.owner, self.last, self.unknown = owner, equation, unknown
-        owner.add(Step(equation.args[0], equation.signs[0], equation.args[2], reason, Verdict("given")), runs_on=False)
-
-    def iff(self, equation: Formula, reason: Words) -> Solution:
-        line = _as_read(self.owner.formula(equation))
-        if line != self.last:
-            claim = Follows(self.last, line, True, self.unknown)
-            verdict = self.owner.confirm(claim, relation(self.last, "iff", line))
-            self.owner.add(
-                Step(EMPTY, "iff", line, self.owner.text(reason), verdict, self.last, claim, self.owner.facts),
-                runs_on=True,
-            )
-            self.last = line
-        return self
-
-
 def _without_ones(tree: Node, filled: set[int]) -> Node:
     """A product less any factor 1 that filled a hole beside a dot."""
     if tree.kind == "product" and len(tree.args) > 2:
@@ -410,11 +299,6 @@ def _without_ones(tree: Node, filled: set[int]) -> Node:
         if tree.args[-1] == num(1) and id(tree.args[-1]) in filled and tree.args[-2].is_("op", "*"):
             return product(*tree.args[:-2])
     return tree
-
-
-def _as_read(tree: Node) -> Node:
-    """The judge is given what the reader will see: the formula printed, and parsed again."""
-    return parse(latex(tree))
 
 
 def inward(expression: Expr) -> Expr:

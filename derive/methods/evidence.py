@@ -66,25 +66,26 @@ def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: 
     return Evidence(logarithm, statistic, first)
 
 
-def as_random(expression: Expr, parts: Sequence[Part]) -> Expr:
-    """Observed values as the random variables that they are values of."""
-    names = {law.point: v.name for part in parts for law, v in zip(part.laws, part.variables, strict=True)}
+def _renamed(expression: Expr, names: dict[str, str]) -> Expr:
     items = {
         found: item(names[name], *found.args)
         for found in items_in(expression)
         if (name := str(item_name(found))) in names
     }
-    return expression.xreplace(items | {symbol(point): symbol(name) for point, name in names.items()})
+    return expression.xreplace(items | {symbol(old): symbol(new) for old, new in names.items()})
+
+
+def _variables(parts: Sequence[Part]) -> dict[str, str]:
+    return {law.point: variable.name for part in parts for law, variable in zip(part.laws, part.variables, strict=True)}
+
+
+def as_random(expression: Expr, parts: Sequence[Part]) -> Expr:
+    """Observed values as the random variables that they are values of."""
+    return _renamed(expression, _variables(parts))
 
 
 def as_observed(expression: Expr, parts: Sequence[Part]) -> Expr:
-    points = {v.name: law.point for part in parts for law, v in zip(part.laws, part.variables, strict=True)}
-    items = {
-        found: item(points[name], *found.args)
-        for found in items_in(expression)
-        if (name := str(item_name(found))) in points
-    }
-    return expression.xreplace(items | {symbol(name): symbol(point) for name, point in points.items()})
+    return _renamed(expression, {variable: point for point, variable in _variables(parts).items()})
 
 
 def require(found: Evidence) -> tuple[Expr, Expr]:

@@ -15,7 +15,8 @@ from derive.meaning.facts import Variable
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, release, symbol
 from derive.meaning.setting import setting_of
 from derive.methods import extremes
-from derive.methods.derivation import Chain, Derivation, Formula
+from derive.methods.chains import Chain, Formula
+from derive.methods.derivation import Derivation
 from derive.notation.terminal import plain
 from derive.notation.tree import Node
 

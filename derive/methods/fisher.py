@@ -13,7 +13,8 @@ from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.typeset import over_sample
 from derive.meaning.written import call, derivative_sign
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.chains import Chain
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting, Infinite
 from derive.methods.likelihood import refuse_latent, sample_means
 from derive.methods.opening import Part, fixing, open_with, tested

@@ -17,9 +17,10 @@ from derive.meaning.held import Expr, Held, Slope, item_name, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import symbol_name
 from derive.methods import cutoffs, figures
+from derive.methods.chains import Chain
 from derive.methods.chances import chance, method_of, simplified
 from derive.methods.comparison import parameter_range
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.derivation import Derivation
 from derive.methods.evidence import as_observed, as_random, data_parts, evidence
 from derive.methods.likelihood import sample_means
 from derive.methods.observations import bind

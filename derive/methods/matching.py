@@ -10,7 +10,8 @@ from derive.errors import InputError, NoDerivation
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, Mean, Variance, item, symbol
 from derive.meaning.model import Model
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.chains import Chain
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.observations import bind
 from derive.methods.opening import open_with, tested

@@ -19,8 +19,9 @@ from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.written import call, derivative_sign
 from derive.methods import figures, newton
+from derive.methods.chains import Chain
 from derive.methods.comparison import parameter_range
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.derivation import Derivation
 from derive.methods.fisher import differentiated
 from derive.methods.likelihood import joint_density, refuse_latent, sample_means, support_bounds, with_trials
 from derive.methods.observations import Observed, bind, numeric_line

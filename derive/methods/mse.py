@@ -9,8 +9,9 @@ from derive.meaning.held import Held, Mean, Variance, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.methods import figures
+from derive.methods.chains import Chain
 from derive.methods.comparison import compare, parameter_range
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.moments import within_reach
 from derive.methods.opening import fixing, open_with, tested

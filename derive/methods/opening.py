@@ -9,12 +9,13 @@ from derive.errors import InputError
 from derive.judge.claims import Relation, Verdict
 from derive.judge.verdicts import judge, satisfiable
 from derive.meaning import statements
+from derive.meaning.arrangement import fraction
 from derive.meaning.facts import Cells, Facts, Law, Variable
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree, symbols_in
 from derive.meaning.statements import support_statement
 from derive.meaning.typeset import applied
-from derive.meaning.written import call, fraction
+from derive.meaning.written import call
 from derive.methods.derivation import Derivation
 from derive.methods.record import Text
 from derive.notation.terminal import plain

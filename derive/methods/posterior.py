@@ -13,15 +13,17 @@ from derive.algebra.substitutions import split_integrand
 from derive.errors import InputError
 from derive.judge.claims import Relation
 from derive.meaning import families, statements
+from derive.meaning.arrangement import fraction
 from derive.meaning.data import Data
 from derive.meaning.facts import Facts, Law, Variable
 from derive.meaning.held import Expr, Mean, Variance, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.setting import setting_of
-from derive.meaning.written import call, fraction
+from derive.meaning.written import call
 from derive.methods import figures
-from derive.methods.derivation import Chain, Derivation
+from derive.methods.chains import Chain
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.likelihood import joint_density, refuse_latent, sample_means, support_bounds
 from derive.methods.observations import Observed, bind
@@ -78,7 +80,8 @@ class _Updating:
             )
         return narrowed
 
-    def to_kernel(self) -> Chain:
+    def to_kernel(self, general: Derivation) -> Chain:
+        """`general` holds the facts from before the data, so that the densities are first shown for any."""
         derivation, theta = self.derivation, self.theta
         joint = joint_density(self.parts, self.index)
         both = product(self.prior.density(), joint)
@@ -86,19 +89,13 @@ class _Updating:
         derivation.display(derivation.define(self.posterior, fraction(both, total_mass(self.law, both))))
         derivation.say("As a function of $#1$,", theta)
         chain = derivation.chain(self.posterior, in_variable=theta).proportional(both, "the denominator is constant")
-        if self.observed:
-            facts, derivation.facts = derivation.facts, self.before_data
-        factors = [derivation.expression(self.prior.density()), derivation.expression(joint)]
-        if self.observed:
-            derivation.facts = facts
+        factors = [general.expression(self.prior.density()), general.expression(joint)]
         chain.equals(derivation.formula(r"#1 \cdot #2", *factors), "put in the densities")
         kernel = self.kernel_of(factors[0] * spread_all(factors[1], derivation.signs, multiply_out=False))
         chain.proportional(kernel, derivation.text("drop factors free of $#1$", theta))
         if self.observed:
             chain.proportional(self.kernel_of(self.put(spread_all(kernel, derivation.signs))), "put in the data")
         return chain
-
-    before_data: Facts
 
     def kernel_of(self, density: Expr) -> Expr:
         return split_integrand(density, self.theta, self.derivation.signs)[1]
@@ -255,8 +252,7 @@ def posterior(derivation: Derivation, model: Model, parameter: str, data: Data |
         refuse_latent(derivation, [prior, *parts], parameter)
         derivation.heading("The posterior")
         work = _Updating(derivation, prior, parts, model.typesetter.index, observed)
-        work.before_data = before_data
-        chain = work.to_kernel()
+        chain = work.to_kernel(Derivation("", before_data))
         family = work.recognised(chain)
         chain, law = work.named_density(*family) if family else work.normalised(chain.value)
         explicit = _folded(
