@@ -72,6 +72,8 @@ def test_a_mistyped_family_gets_a_caret_and_no_sympy():
         (("mle", "X_1..X_n ~ Poisson(a)", "--data", "1,two"), "not a number"),
         (("mle", "X_1..X_n ~ Poisson(a)", "--data", "absent.csv"), "no file"),
         (("mle", "X_1..X_n ~ Poisson(lambda)", "--for", "lamda"), "did you mean `lambda`?"),
+        (("mle", "X_1..X_n ~ Uniform(a, a+1)", "--data", "1,5"), "more widely than the support"),
+        (("test", "X ~ Binomial(9, p)", "--null", "p <= 1/2", "--alternative", "p < 1/2"), "exclude each other"),
         (("posterior", "X ~ Poisson(a)"), "no prior"),
         (("posterior", "X ~ Poisson(a); a ~ Normal(0, 1)"), "needs a > 0"),
         (("proof", "beta-constants"), "did you mean `beta-constant`?"),

@@ -95,3 +95,16 @@ def test_a_figure_reaches_every_document(tmp_path):
         subprocess.run(["pdflatex", "-halt-on-error", "-interaction=batchmode", "out.tex"], cwd=tmp_path).returncode
         == 0
     )
+
+
+def test_a_flat_likelihood_has_no_one_maximum():
+    assert "from 1/2 to 1" in derive.mle("X_1..X_n ~ Uniform(a, a+1)", data=[1, 1.5]).results["a"].reason
+
+
+def test_a_size_is_not_read_off_the_wrong_edge():
+    found = derive.test("X ~ Binomial(5, p)", "p <= 1/2", "p > 1/2", reject="X < 1").results["size"]
+    assert isinstance(found, derive.Unsolved)
+
+
+def test_given_the_value_of_a_continuous_parent():
+    assert derive.probability("X ~ Normal(0, 1); W ~ Normal(X, 1)", "W > 2", "X = 2").results["probability"] == half

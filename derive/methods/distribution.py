@@ -12,7 +12,7 @@ from derive.algebra.forms import tidy
 from derive.algebra.normal import is_zero
 from derive.algebra.regions import Event
 from derive.algebra.substitutions import image
-from derive.errors import NoDerivation
+from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Relation
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, Slope, symbol
@@ -178,6 +178,8 @@ def _pieces(derivation: Derivation, quantity: Expr, y: Expr) -> tuple[list[Piece
     randomness = randomness_of(derivation)
     leaves = sorted(randomness.leaves(quantity), key=str)
     names = [str(randomness.name_of(leaf)) for leaf in leaves]
+    if not leaves:
+        raise InputError("the quantity is constant, so it has no density")
     discrete = all(randomness.setting.densities[name].discrete for name in names)
     if any(map(randomness.ancestors, names)):
         if quantity != leaves[0]:

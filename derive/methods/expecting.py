@@ -25,7 +25,7 @@ SHORTCUT = "the shortcut formula"
 
 
 class Infinite(Exception):
-    """A moment does not exist, as the last steps have shown."""
+    """A moment, or another result, does not exist, as the last steps have shown."""
 
 
 class Expecting:

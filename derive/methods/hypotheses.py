@@ -26,6 +26,7 @@ from derive.methods.likelihood import sample_means
 from derive.methods.observations import bind
 from derive.methods.opening import Part, fixing, open_with, tested
 from derive.methods.outcomes import settling
+from derive.methods.record import Unsolved
 from derive.methods.statistics import Reduction, in_few_variables, randomness_of
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, relation, substitute
@@ -120,11 +121,15 @@ class _Testing:
             )
             figures.curves(derivation, "The chance of rejecting", self.theta, span, {"": function.exact})
         if self.null.sign != "=":
+            # The value at the edge is the size only once this is shown.
+            found = derivation.results["size"]
+            derivation.results["size"] = Unsolved("the chance of rejecting is not greatest at the edge of the null")
             with derivation.locally():
                 derivation.suppose(
                     "The size is the greatest chance of rejecting under the null, since for $#1$,", self.null.written
                 )
                 derivation.chain(function.first).then("<=", size.exact, "the power function is monotone")
+            derivation.results["size"] = found
 
     def given_test(self, reject: Node) -> None:
         self.derivation.say("The test rejects when $#1$.", reject)
@@ -297,6 +302,19 @@ class _Testing:
         derivation.conclude("p", chain.rounded(), cutting.method)
 
 
+def _overlap(derivation: Derivation, null: Hypothesis, alternative: Hypothesis) -> bool:
+    """Whether one value plainly meets both: that of either hypothesis, or one beside or between them."""
+    first, second = (derivation.expression(hypothesis.value) for hypothesis in (null, alternative))
+    if not (second - first).is_number:
+        return False
+    points = (first, second, (first + second) / 2, first - 1 - abs(second - first), first + 1 + abs(second - first))
+    pairs = (
+        ("==" if null.sign == "=" else null.sign, first),
+        ("==" if alternative.sign == "=" else alternative.sign, second),
+    )
+    return any(all(sympy.Rel(point - value, 0, sign) for sign, value in pairs) for point in points)
+
+
 def test(
     derivation: Derivation,
     model: Model,
@@ -311,6 +329,10 @@ def test(
     for hypothesis in hypotheses:
         if not satisfiable(derivation.facts.assuming(hypothesis.written), hypothesis.written):
             raise InputError(f"`{plain(hypothesis.written)}` lies outside the parameter space")
+    if _overlap(derivation, *hypotheses):
+        raise InputError(
+            f"`{plain(null)}` and `{plain(alternative)}` can both hold; the hypotheses must exclude each other"
+        )
     parts = open_with(derivation, model, [hypotheses[0].parameter])
     if data:
         sizes = {

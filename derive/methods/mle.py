@@ -22,6 +22,7 @@ from derive.methods import figures, newton
 from derive.methods.chains import Chain
 from derive.methods.comparison import parameter_range
 from derive.methods.derivation import Derivation
+from derive.methods.expecting import Infinite
 from derive.methods.fisher import differentiated
 from derive.methods.likelihood import joint_density, refuse_latent, sample_means, support_bounds, with_trials
 from derive.methods.observations import Observed, bind, numeric_line
@@ -118,7 +119,7 @@ class _Maximising:
         """Where the log-likelihood falls with a sum of absolute deviations, the median maximises it."""
         derivation = self.derivation
         terms = {term: scale for term, scale in terms_in(self.logarithm, parameter).items() if term != 1}
-        total = next(iter(terms))
+        total = next(iter(terms), None)
         if len(terms) > 1 or not isinstance(total, sympy.Sum) or not isinstance(total.function, sympy.Abs):
             return False
         index, _, count = total.limits[0]
@@ -142,6 +143,11 @@ class _Maximising:
 
     def to_the_bound(self, chain: Chain, parameter: Expr, lower: list[Expr], upper: list[Expr]) -> None:
         derivation = self.derivation
+        if chain.value == 0 and len(lower) == len(upper) == 1:
+            ends = [self.observed.put(end, derivation) if self.observed else end for end in (lower[0], upper[0])]
+            derivation.say("So the likelihood is the same at every value that keeps the observations in the support.")
+            first, last = (plain(derivation.formula(end)) for end in ends)
+            raise Infinite(f"the estimate is not unique, as every value from {first} to {last} gives the maximum")
         direction = derivation.signs.sign(tidy(chain.value, derivation.signs)) if chain.value != 0 else 0
         bounds = upper if direction > 0 else lower
         if not direction and self.observed:

@@ -170,6 +170,9 @@ def bind(derivation: Derivation, parts: Sequence[Part], data: Data) -> Observed:
                 raise InputError(
                     f"the value {shown(value) if value.denominator == 1 else float(value)} is outside the support, {support}"
                 )
+        width = derivation.expression(law.upper) - derivation.expression(law.lower)
+        if values and width.is_Rational and sympy.Rational(max(values) - min(values)) > width:
+            raise InputError(f"the data spread more widely than the support, whose width is {width}")
     return observed
 
 

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 
+from mpmath import mp
+
 from derive.meaning.names import name_tree
-from derive.methods.derivation import Derivation
+from derive.methods.derivation import Derivation, decimal
 from derive.methods.opening import listed
 from derive.methods.record import Block, Heading, NoAnswer, Paragraph, Step, Table, Text, Unsolved
 from derive.notation.tree import Node, relation
 from derive.notation.vocabulary import LETTERS
 
 _SHOWN_DIGITS = 16
+_LONGEST_NUMERAL = 24
 _TITLES = {
     "mse": "Mean squared error",
     "bound": "Cramér–Rao bound",
@@ -72,6 +75,8 @@ def _result(derivation: Derivation, name: str) -> Result:
         and getattr(value, "is_number", False)
         and not value.is_Integer
     ):
+        if any(len(part.text) > _LONGEST_NUMERAL for part in stated.right.walk()):
+            return Result(_title(name), relation(stated.left, "approx", decimal(mp.mpf(value.evalf(20)), 12)), note)
         note = (f"about {float(value):.6g}", *((", ", *note) if note else ()))
     return Result(
         "Estimate" if is_estimate else _title(name),
