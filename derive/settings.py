@@ -15,3 +15,8 @@ CHECK_WORK = 3_000_000
 # Last resorts, in seconds: one call of SymPy's general algorithms, and one derivation by the command.
 LAST_RESORT_SECONDS = 10
 COMMAND_SECONDS = 50
+STEP_SECONDS = 20
+# For documents: macro calls in one formula, files reached through \input, and edits tried on a wrong step.
+MAX_MACRO_CALLS = 2_000
+MAX_INCLUDED_FILES = 200
+MAX_EDITS = 160

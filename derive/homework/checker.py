@@ -1,0 +1,238 @@
+"""The walk through a document: its sentences in order, with the facts in force at each."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from derive.errors import InputError
+from derive.homework import diagnosis, laws, shapes, solved
+from derive.homework.chains import FORMULA, Chain, Sentence, sentences
+from derive.homework.cues import Cues
+from derive.homework.deadline import Overdue, deadline
+from derive.homework.prose import Prose
+from derive.homework.scope import Scope
+from derive.homework.sources import Break, Piece, Sources
+from derive.homework.steps import Step
+from derive.homework.weighing import undecided
+from derive.homework.working import Finding, Premise, Working, given
+from derive.judge.claims import Follows, Verdict
+from derive.meaning import statements
+from derive.meaning.names import symbol_name
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, members, op, relation
+
+_Result = TypeVar("_Result")
+
+
+def _guarded(action: Callable[[], _Result], otherwise: Callable[[str], _Result]) -> _Result:
+    """Whatever goes wrong with one formula costs only that formula."""
+    try:
+        with deadline():
+            return action()
+    except Overdue:
+        return otherwise("it takes longer than the limit for one step")
+    except InputError as error:
+        return otherwise(error.message)
+    except Exception as error:
+        return otherwise(f"it could not be computed ({type(error).__name__})")
+
+
+def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
+    """For each formula that states something, in order, the words around it."""
+    texts = ["", *(item.text if isinstance(item, Sentence) else "" for item in found), ""]
+    cues, between = {}, ""
+    for number, item in enumerate(found):
+        if isinstance(item, Break):
+            between = ". " * 20
+            continue
+        for part in re.split(f"({FORMULA})", item.text):
+            if re.fullmatch(FORMULA, part) and (chain := item.chain(part)).links:
+                previous = "" if re.search(FORMULA + r"\W*$", texts[number]) and _ends_in_display(found[number - 1]) else texts[number]
+                cues[chain], between = Cues(chain, item, previous, texts[number + 2], between), ""
+            else:
+                between = between[-400:] + part
+        between += " "
+    return cues
+
+
+def _ends_in_display(item: Sentence | Break) -> bool:
+    return isinstance(item, Sentence) and item.chains[-1].display
+
+
+@dataclass
+class Checker:
+    scope: Scope
+    course: Mapping[str, str]
+    steps: list[Step] = field(default_factory=list)
+    # For each section that is open: its level, and what was known as it began.
+    sections: list[tuple[int, Scope]] = field(default_factory=list)
+    premise: Premise | None = None
+
+    def read(self, pieces: list[Piece], sources: Sources) -> list[Step]:
+        found = sentences(pieces)
+        self.sources, self.cues = sources, _cues(found)
+        self.order = list(self.cues)
+        self.places = {chain: number for number, chain in enumerate(self.order)}
+        self.done: set[Chain] = set()
+        self.described: set[int] = set()
+        for number, item in enumerate(found):
+            if isinstance(item, Break):
+                self._break(item, number)
+                continue
+            self.scope.clock += 1
+            before = found[number - 1]
+            self._describe(item, before.text if number and isinstance(before, Sentence) else "")
+            for chain in item.chains:
+                if chain.links and chain not in self.done:
+                    self._formula(chain)
+            _guarded(Prose(self.scope, item, "", self.course).independence, lambda _: None)
+        return self.steps
+
+    def _break(self, mark: Break, number: int) -> None:
+        opening = None
+        while self.sections and self.sections[-1][0] >= mark.level:
+            opening = self.sections.pop()[1]
+        clock = self.scope.clock
+        if opening and mark.new_problem:
+            self.scope = opening
+            self.scope.born = {name: (section, clock) for name, (section, _) in opening.born.items()}
+        self.scope.section, self.scope.clock = (opening or self.scope).section, clock
+        self.sections.append((mark.level, self.scope.copy()))
+        self.scope.section += (number,)
+        self.premise = None
+
+    def _describe(self, sentence: Sentence, previous: str) -> None:
+        def give_up(_: str) -> None:
+            self.scope.murky |= {n for chain in sentence.chains for side in chain.sides if side.tree for n in shapes.symbols(side.tree)}
+
+        if id(sentence) not in self.described and (sentence.chains or "independen" in sentence.text):
+            self.described.add(id(sentence))
+            _guarded(Prose(self.scope, sentence, previous, self.course).read, give_up)
+
+    def _after(self, chain: Chain) -> Cues | None:
+        following = self.order[self.places[chain] + 1 : self.places[chain] + 2]
+        return self.cues[following[0]] if following else None
+
+    def _remarks(self, chain: Chain) -> list[Chain]:
+        """The conditions and definitions after a chain that reach back to it."""
+        found: list[Chain] = []
+        cues = self._after(chain)
+        while cues and len(found) < 50:
+            other = cues.chain
+            worded = bool(re.search(r"\w", cues.between))
+            head = other.sides[0].tree
+            defines = len(other.links) == 1 and head is not None and (shapes.is_name(head) or bool(shapes.moments(head)))
+            listed = bool(found) and re.fullmatch(r"\W*(?:and)?\W*", cues.between) and not other.opens_row | other.display
+            stands_apart = other.display and other.opens_row and not worded
+            if other.resumes is chain:
+                break
+            if stands_apart or not (listed or cues.trails and (shapes.is_condition(other) or defines and (worded or other.in_margin or (not other.opens_row and not shapes.is_name(chain.sides[0].tree or op("")))))):
+                break
+            if re.fullmatch(r"\W*and\W*", cues.between) and not found:
+                break
+            found.append(other)
+            cues = self._after(other)
+        return [other for other in found if other not in self.done]
+
+    def _formula(self, chain: Chain) -> None:
+        cues = self.cues[chain]
+        self.done.add(chain)
+        if self._is_statement(chain):
+            started = time.perf_counter()
+            finding = _guarded(lambda: self._statement(cues), lambda reason: Finding(undecided(reason)))
+            self._record(chain, 0, finding, started)
+            return
+        remarks, premise, known = self._remarks(chain), self.premise, self.scope.defined
+        for remark in remarks:
+            self._describe(self.cues[remark].sentence, "")
+            self.premise = None
+            if remark not in self.done:
+                self._formula(remark)
+        _guarded(Prose(self.scope, cues.sentence, "", self.course).independence, lambda _: None)
+        trailing = [remark.tree for remark in remarks if remark.tree and shapes.is_condition(remark)]
+        working = Working(self.scope, cues, self._after(remarks[-1] if remarks else chain), premise, self.course, trailing)
+        first_slip = 0
+        for position in range(len(chain.links)):
+            started = time.perf_counter()
+            finding = _guarded(lambda: working.link(position), lambda reason: Finding(undecided(reason)))  # noqa: B023
+            working.found.append(finding)
+            step = self._record(chain, position, finding, started)
+            first_slip = first_slip or (step.line if finding.verdict.kind == "wrong" else 0)
+        _guarded(lambda: working.conclude(first_slip), lambda _: None)
+        self.premise = working.posed
+        # A value put in "at t = 0" holds for this chain alone.
+        if any(re.search(r"\b(?:at|when|if|for)\W*$", self.cues[remark].between) for remark in remarks):
+            self.scope.forget(*(self.scope.defined - known) & {n for r in remarks if r.sides[0].tree for n in shapes.symbols(r.sides[0].tree)}, ranges=False)
+
+    def _is_statement(self, chain: Chain) -> bool:
+        cues = self.cues[chain]
+        if not shapes.is_condition(chain) or chain.tree is None:
+            return False
+        if not set(chain.signs) <= shapes.ORDERINGS:
+            return True
+        if self.premise and solved.next_line(self.scope, self.premise.line, cues):
+            return False
+        following = self._after(chain)
+        if following and following.chain.connective and solved.next_line(self.scope, chain.tree, following):
+            return False
+        return not (chain.display and chain.opens_row and cues.mood not in ("assumes", "poses") and not chain.connective
+                    and all(side.tree and shapes.symbols(side.tree) for side in chain.sides))  # fmt: skip
+
+    def _statement(self, cues: Cues) -> Finding:
+        scope, chain, tree = self.scope, cues.chain, cues.chain.tree
+        assert tree and chain.sides[0].tree and chain.sides[1].tree
+        subjects = list(members(chain.sides[0].tree))
+        if cues.denied or (chain.sides[0].tree.kind == "list" and ":" in chain.sides[0].tree.signs):
+            return given("not asserted")
+        if chain.signs == ["to"]:
+            scope.limit = tree
+        elif chain.signs[0] == "~":
+            return self._law(cues, subjects, chain.sides[1].tree)
+        elif chain.signs[0] == "perp":
+            scope.facts = statements.learn(scope.facts, tree)
+        elif chain.signs[0] == "=" and symbol_name(subjects[0]) in ("i", "j"):
+            return given("the range of an index")
+        elif not re.search(r"\b(?:reject\w*|accept\w*|against|alternative|otherwise)\b", cues.before, re.I):
+            if chain.signs[0] == "in" and chain.sides[1].tree.is_("name", "ℝ", "R"):
+                scope.mark("real", *filter(None, map(shapes.base_of, subjects)))
+            scope.assume(tree)
+        return given("a condition")
+
+    def _law(self, cues: Cues, subjects: list[Node], written: Node) -> Finding:
+        scope, head = self.scope, cues.chain.sides[0].tree
+        assert head
+        conditional = head.kind == "list" and "|" in head.signs
+        subjects = subjects[: head.signs.index("|") + 1] if conditional else subjects
+        names = {shapes.base_of(subject) for subject in subjects if subject.kind != "dots"}
+        lawful = {name for name, variable in scope.facts.variables.items() if variable.law}
+        derived = None in names or any(s.is_("accent", "bar") for s in subjects) or (conditional and names & lawful)
+        if derived or (names & scope.defined and cues.mood != "assumes"):
+            if not names & (scope.defined | lawful):
+                scope.murky |= shapes.symbols(head) - lawful - {n for n in shapes.symbols(head) if n.islower() and "hat" not in n}
+            return Finding(Verdict("cited", "a derived law is taken as stated"))
+        if len(subjects) > 1 and not any(subject.kind == "dots" for subject in subjects) and not cues.notes and not re.search("iid|indep", cues.sentence.text):
+            scope.murky |= set(filter(None, names))
+        laws.declare(scope, subjects, written, f"{cues.sentence.text} {cues.previous} {cues.notes}", self.course)
+        return given("a law")
+
+    def _record(self, chain: Chain, position: int, finding: Finding, started: float) -> Step:
+        sign, verdict, weighing = chain.links[position].sign, finding.verdict, finding.weighing
+        sides = chain.sides[position : position + 2]
+        left, right = (self.sources.written(*side.span) if side.tokens else "" for side in sides)
+        symbol, read_as, blamed, slip = plain(op(sign.text)), "", None, None
+        if weighing and isinstance(claim := weighing.claim, Follows):
+            left, right = plain(claim.premise), f"{left} {self.sources.written(sign.start, sign.end)} {right}"
+            symbol = "⟺" if claim.both_ways else "⟹"
+            read_as = f"{plain(claim.premise)}  {symbol}  {plain(claim.conclusion)}"
+        elif verdict.kind in ("wrong", "undecided", "cited") and sides[0].tree and sides[1].tree:
+            with suppress(RecursionError):
+                read_as = plain(relation(sides[0].tree, sign.text, sides[1].tree))
+        if verdict.kind == "wrong" and weighing:
+            slip, span = _guarded(lambda: diagnosis.diagnose(weighing), lambda _: (None, None))
+            blamed = self.sources.place(*(span or sides[1].span))
+        place = self.sources.place(sign.start, sign.end)
+        self.steps.append(Step(place, left, symbol, right, verdict, time.perf_counter() - started, read_as, blamed, slip))
+        return self.steps[-1]

@@ -1,0 +1,56 @@
+"""A course's conventions, as its `derive.toml` states them."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from derive.errors import InputError
+from derive.homework import macros
+from derive.meaning import families
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+# The ways in which books differ over a family's last argument. The first is the usual one.
+PARAMETRISATIONS = {
+    "Normal": ("variance", "sd", "precision"),
+    "Exponential": ("rate", "mean", "scale"),
+    "Gamma": ("rate", "scale"),
+    "Geometric": ("trials", "failures"),
+    "NegativeBinomial": ("failures", "trials"),
+}
+
+
+@dataclass(frozen=True)
+class Conventions:
+    parametrisations: Mapping[str, str] = field(default_factory=dict)
+    macros: Mapping[str, macros.Macro] = field(default_factory=dict)
+    assume: str = ""
+
+
+def parse_conventions(text: str, name: str) -> Conventions:
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"`{name}` is not valid TOML: {error}") from None
+    chosen, bodies = (_strings(table, section, name) for section in ("parametrisations", "macros"))
+    ways = {}
+    for word, way in chosen.items():
+        family = families.find(word)
+        if family is None or family.name not in PARAMETRISATIONS:
+            raise InputError(f"`{name}`: `{word}` has no parametrisations; these do: {', '.join(PARAMETRISATIONS)}")
+        if way not in PARAMETRISATIONS[family.name]:
+            raise InputError(f"`{name}`: `{word}` is by {' or '.join(PARAMETRISATIONS[family.name])}, not by `{way}`")
+        ways[family.name] = way
+    if not isinstance(assume := table.get("assume", ""), str):
+        raise InputError(f'`{name}`: `assume` takes statements in quotes, as in assume = "n > 1"')
+    return Conventions(ways, {key.lstrip("\\"): macros.from_body(body) for key, body in bodies.items()}, assume)
+
+
+def _strings(table: Mapping[str, object], section: str, name: str) -> dict[str, str]:
+    entries = table.get(section, {})
+    if not isinstance(entries, dict) or not all(isinstance(value, str) for value in entries.values()):
+        raise InputError(f"`{name}`: [{section}] is a table whose values are in quotes")
+    return entries

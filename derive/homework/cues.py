@@ -1,0 +1,137 @@
+"""What the words around a formula say about its part in the argument."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.homework.chains import FORMULA, Chain, Sentence
+
+
+def words(alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{alternatives})\b", re.I)
+
+
+_ASSUMES = (
+    r"let|suppose|assum\w+|given|where|with|defin\w+|put|putting|take|taking|writ(?:e|ing)|denot\w+|here|say|call|now"
+    r"|(?<!we )ha(?:ve|s)|know|told|substitut\w+|under|at|for|consider"
+)
+_POSES = (
+    r"set|setting|solv\w+|equat\w+|match\w*|want|need|requir\w+|such that|when|whenever|if|iff|unless|provided|satisf\w+"
+    r"|conditions?|constraints?|subject to|reject\w*|find|choose|must|which(?= *$)|region|event|until|exactly when"
+)
+_CONCLUDES = (
+    r"then|so|hence|thus|therefore|gives?|giving|get|obtain|yields?|we (?:also )?have|follows|becomes|shows"
+    r"|(?:is|are|equals|be written)(?=\W*$)"
+)
+_MARKER = re.compile(rf"\b(?:(?P<concludes>{_CONCLUDES})|(?P<poses>{_POSES})|(?P<assumes>{_ASSUMES}))\b", re.I)
+_SOLVES = words(r"solv\w+|equat\w+|to (?:zero|be)|set\w* (?:\w+ ){1,4}to|maximi[sz]\w+|critical|stationary|first.order|roots?|median")
+_UNIVERSAL = words(r"(?:for|at|holds) (?:every|all|any|each)|whatever|always|identit(?:y|ies)|in general|arbitrary")
+_DENIES = words(
+    r"mistakes?|mistaken\w*|(?<!or )false(?! (?:pos|neg|al|dis))|wrong\w*|incorrect\w*|erroneous\w*|not (?:true|hold|the case|follow|correct)"
+    r"|(?:is|was) it true|tempt\w+|naive\w*|contradiction|absurd|fallacy|misprint|typo|whether|not (?:have|write|say|claim)"
+    r"|cannot|would (?:be|give|mean|have|imply)|true or false|disprove|counterexample|fails?|never"
+)
+_DENIED_NEXT = re.compile(r"\W*(?:(?:but |however,? )?(?:this|that|it|which) (?:\w+ ){0,3}?(?:false|wrong|incorrect|not|fails)|no\b|false|wrong)", re.I)
+_TO_SHOW = words(r"(?:show|prove|verify) that|claim|to show")
+_TRAILS = re.compile(
+    r"\W*(?:(?:and|valid|only|which holds)\W*)?(?:(?:where|with|for|at|if|when|whenever|provided|since|because|as|using|on"
+    r"|here|assuming|by|put|let|substitut\w+|evaluated)\b.*)?$",
+    re.I,
+)
+_NAMED_RESULT = words(
+    r"cited|theorem|lemma|inequality|law of|CLT|LLN|[WS]LLN|Jensen|Markov|Chebyshev|Cauchy|Schwarz|Slutsky|Bayes|Fubini"
+    r"|Stirling|Taylor|delta method|tower|by symmetry|memoryless\w*|dominated|from (?:class|lecture|the notes)"
+)
+_PART_OF_PHRASE = re.compile(r"\b(?:of|times|by|plus|minus|over|choose|twice|half|root|than|in|to)\s*$", re.I)
+_UNIT = re.compile(r"\s*(?:per ?cent|%|million|billion|thousand|minutes?|hours?|seconds?|days?|months?|cents?|times|of|plus|minus|[ckm]m|k?g)\b", re.I)
+_GLUE = words(r"so|hence|thus|therefore|then|gives?|giving|yields?|get|obtain|ie|or|that is|solving|rearranging|implies|equivalently|whence")
+_EXACT = re.compile(r"(?<!not )\bexact(?:ly)?\b", re.I)
+
+
+@dataclass(frozen=True)
+class Cues:
+    chain: Chain
+    sentence: Sentence
+    # The sentences on either side, and the words since the last formula that states something.
+    previous: str
+    following: str
+    between: str
+
+    @cached_property
+    def before(self) -> str:
+        """The words that lead up to the formula: the last sentence's, where its own has none."""
+        own = self.sentence.around(self.chain)[0]
+        return own if re.search("[A-Za-z]", own) or not self.chain.display else f"{self.previous} {own}"
+
+    @cached_property
+    def mood(self) -> str | None:
+        """Whether the words last assume something, pose it, or conclude it."""
+        markers = [marker for marker in _MARKER.finditer(self.before) if not self._governs_another(marker)]
+        return markers[-1].lastgroup if markers else None
+
+    def _governs_another(self, marker: re.Match[str]) -> bool:
+        """In `For x > 0, [formula]`, the first word belongs to the condition."""
+        rest = self.before[marker.end() :]
+        if marker.lastgroup == "concludes" or not re.search(FORMULA, rest):
+            return False
+        if marker[0].lower() in ("for", "at", "if", "when", "under"):
+            return not re.search(r"\b(?:and|or)\W*$", rest) or self.chain.display
+        return self.chain.display and marker.lastgroup == "assumes" and not re.search(rf"(?:{FORMULA}[\s,]*|and\s*)$", rest) or (
+            self.chain.display and marker[0].lower() in ("with", "here", "where", "given") and len(self.chain.links) > 0
+            and not any(other.display for other in self.sentence.chains_in(self.sentence.around(self.chain)[0]))
+        )  # fmt: skip
+
+    @property
+    def notes(self) -> str:
+        return " ".join(link.note for link in self.chain.links)
+
+    @property
+    def solving(self) -> bool:
+        return self.mood == "poses" or bool(_SOLVES.search(f"{self.before} {self.notes}"))
+
+    @property
+    def universal(self) -> bool:
+        return bool(_UNIVERSAL.search(f"{self.before} {self.sentence.text}"))
+
+    @property
+    def denied(self) -> bool:
+        """Whether the author only quotes the formula, to question it or to call it false."""
+        text = self.sentence.text
+        return bool(_DENIES.search(text) or text.endswith("?") or _DENIED_NEXT.match(self.following))
+
+    @property
+    def to_show(self) -> bool:
+        return bool(_TO_SHOW.search(self.before))
+
+    @property
+    def exact(self) -> bool:
+        return bool(_EXACT.search(self.before)) and not re.search(r"round|approx(?!imations)|decimal|places", self.before)
+
+    @property
+    def trails(self) -> bool:
+        """Whether it qualifies the formula before it, as `where ...` does."""
+        gap = self.between.lstrip(". ") if re.match(r"\W*(?:Here|Where)\b", self.between) else self.between
+        return not self.chain.connective and not re.search(r"[.?]|\band (?:for|if|when)\b", gap) and bool(_TRAILS.match(gap))
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it reads as the next line of working after the formula before it."""
+        if self.chain.connective:
+            return True
+        if not re.search(r"\w", self.between):
+            return self.chain.display and self.chain.opens_row
+        return len(self.between.split()) <= 14 and bool(_GLUE.search(self.between)) and self.mood != "assumes"
+
+    @property
+    def first_side_is_partial(self) -> bool:
+        """`5% of 200 = 10`"""
+        return not self.chain.display and bool(_PART_OF_PHRASE.search(self.before))
+
+    @property
+    def last_side_is_partial(self) -> bool:
+        """`3/2 = 90 minutes`"""
+        return bool(_UNIT.match(self.sentence.around(self.chain)[1]))
+
+    def cites(self, position: int) -> bool:
+        near = self.chain.links[position].note or f"{self.before[-120:]} {self.sentence.around(self.chain)[1][:60]}"
+        return bool(_NAMED_RESULT.search(near))

@@ -1,0 +1,88 @@
+"""The likely slip in a wrong step: the smallest edit that the judge confirms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain, islice
+
+from derive import settings
+from derive.homework import shapes
+from derive.homework.doubts import shown
+from derive.homework.edits import Edit, changed_part, edits
+from derive.homework.sources import Span
+from derive.homework.steps import Slip
+from derive.homework.weighing import Weighing
+from derive.judge.claims import Follows, Relation
+from derive.judge.verdicts import holds
+from derive.notation.latex import latex
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, negative, num, op, product
+
+_REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+# Integrals and series are slow to try.
+_FEWER_EDITS = 40
+
+
+def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
+    """The slip, and the span of source in which it lies."""
+    claim, (before, after) = weighing.claim, (weighing.sides.left, weighing.sides.right)
+    if isinstance(claim, Relation) and claim.sign in _REVERSED:
+        if holds(weighing.facts, replace(claim, sign=_REVERSED[claim.sign])):
+            return _slip("an inequality the wrong way round", "", _REVERSED[claim.sign], after), None
+        return None, None
+    slow = any(term.has("int", "lim") for term in weighing.sides.terms) or isinstance(claim, Follows)
+    candidates = chain(_whole_line(weighing, after), edits(after, before))
+    for edit in islice(candidates, _FEWER_EDITS if slow else settings.MAX_EDITS):
+        mended = edit.applied(after)
+        if mended == before:
+            continue
+        if holds(weighing.facts, replace(claim, conclusion=mended, both_ways=True) if isinstance(claim, Follows) else replace(claim, right=mended)):
+            sign = "" if isinstance(claim, Follows) else claim.sign
+            return _slip(edit.kind, edit.detail if edit.path else "", sign, mended), _span(edit.old)
+    return _without_correction(weighing), _span(changed_part(after, before))
+
+
+def _span(node: Node) -> Span | None:
+    return (node.start, node.end) if 0 <= node.start < node.end else None
+
+
+def _slip(kind: str, detail: str, sign: str, mended: Node) -> Slip:
+    lead = (f"{plain(op(sign))} ", f"{latex(op(sign))} ") if sign else ("", "")
+    return Slip(kind, detail, lead[0] + plain(mended), lead[1] + latex(mended))
+
+
+def _whole_line(weighing: Weighing, after: Node) -> Iterator[Edit]:
+    """Edits that the two values at the witness suggest."""
+    if isinstance(weighing.claim, Follows):
+        if after.kind == "rel" and after.signs[0] in _REVERSED:
+            turned = op(_REVERSED[after.signs[0]])
+            yield Edit((1,), after.args[1], turned, "an inequality not reversed on multiplying or dividing by a negative number")
+        return
+    try:
+        left, right = map(Fraction, weighing.verdict.values)
+    except ValueError:
+        return
+    if shapes.is_number(after) and not weighing.sides.free and 1e-6 < abs(left) < 1e12:
+        places = len(after.text.partition(".")[2])
+        if places or left.denominator < 1000:
+            exact = num(abs(left.numerator)) if left.denominator == 1 else Node("frac", "", (num(abs(left.numerator)), num(left.denominator)))
+            value = num(f"{float(abs(left)):.{places}f}") if places else exact
+            yield Edit((), after, negative(value) if left < 0 else value, "a sign" if left == -right else "arithmetic")
+    elif right and (ratio := (left / right).limit_denominator(24)) not in (0, 1, 2, -1, Fraction(1, 2)) and 0 < ratio < 100:
+        factor = num(ratio.numerator) if ratio.denominator == 1 else Node("frac", "", (num(ratio.numerator), num(ratio.denominator)))
+        if weighing.sides.free and not shapes.moments(after):
+            yield Edit((), after, product(factor, after), "a constant factor")
+
+
+def _without_correction(weighing: Weighing) -> Slip | None:
+    claim, verdict, sides = weighing.claim, weighing.verdict, weighing.sides
+    if isinstance(claim, Follows):
+        return Slip("a solution is lost" if "but not this one" in verdict.reason else "a solution is gained")
+    if claim.sign == "propto" or claim.up_to_constant:
+        part = "factor" if claim.sign == "propto" else "term"
+        return Slip(f"a {part} in {', '.join(map(shown, claim.variables))} dropped or changed as if it were constant")
+    if {"∞", "-∞", "no value"} & set(verdict.values):
+        return Slip("an integral or a series that diverges")
+    if len(sides.random) > 1 and holds(replace(weighing.facts, conditions=(), independent=(frozenset(sides.random),)), claim):
+        return Slip("independence assumed, where it does not hold")
+    return None

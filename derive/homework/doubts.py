@@ -1,0 +1,147 @@
+"""Reasons why a step that fails may still be right: what its author may have meant, or left unsaid."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.homework import randomness, shapes
+from derive.homework.scope import Scope, head_of
+from derive.meaning.names import call_parts, name_tree, symbol_name
+from derive.meaning.reading import readings
+from derive.meaning.setting import setting_of
+from derive.meaning.statements import depends_on
+from derive.meaning.term import LAWS, Term
+from derive.notation.terminal import plain
+from derive.notation.tree import Node
+
+
+def shown(symbol: str) -> str:
+    return plain(name_tree(symbol))
+
+
+@dataclass
+class Sides:
+    """The two sides of a step, or the two lines of a solved equation, under the facts in force."""
+
+    scope: Scope
+    left: Node
+    right: Node
+
+    @cached_property
+    def terms(self) -> Sequence[Term]:
+        return next(readings(self.scope.facts, [self.left, self.right]))
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        return depends_on(self.scope.facts, self.left) | depends_on(self.scope.facts, self.right)
+
+    @cached_property
+    def random(self) -> set[str]:
+        averaged = any(LAWS in term.free for term in self.terms)
+        return randomness.involved(self.scope.facts, [self.left, self.right]) if averaged else set()
+
+    @property
+    def free(self) -> set[str]:
+        return set(self.terms[0].free | self.terms[1].free) - {LAWS}
+
+    def _own(self, term: Term) -> set[str]:
+        variables = {name for part in term.walk() if part.op == "mean" for name in part.args[0].free & part.data[0]}
+        return (set(term.free) | variables) - {LAWS}
+
+    def _tied_to(self, term: Term) -> set[str]:
+        """A side's symbols, and all that laws and stated equations connect with them."""
+        setting, names = setting_of(self.scope.facts), self._own(term)
+        groups = [self._own(c) for c in setting.conditions if c.op == "cmp" and c.data == "="]
+        groups += [{name, *density.parameters} for name, density in setting.densities.items()]
+        groups += [{name, *size.free} for name, size in setting.sizes.items()]
+        while more := {name for group in groups if group & names for name in group} - names:
+            names |= more
+        return names
+
+    @cached_property
+    def new(self) -> set[str]:
+        return self._own(self.terms[1]) - self._tied_to(self.terms[0])
+
+    @cached_property
+    def lost(self) -> set[str]:
+        return self._own(self.terms[0]) - self._tied_to(self.terms[1])
+
+    @cached_property
+    def unranged(self) -> set[str]:
+        """Symbols of which the document does not say where they lie."""
+        conditions = setting_of(self.scope.facts).conditions
+        ranged = {name for c in conditions if not c.has("mean") for name in c.free}
+        spreads = {name for c in conditions if c.has("mean") for name in c.free} if self.random else set()
+        return (self.free | spreads) - {LAWS, "i", "j"} - ranged - self.scope.having("real") - self.scope.facts.variables.keys()
+
+
+def doubts(sides: Sides, universal: bool, solved: bool = False) -> Iterator[str]:
+    """Each says what would settle the step."""
+    scope = sides.scope
+    for symbol in sorted(sides.mentioned & scope.murky):
+        yield f"something said about {shown(symbol)} was not understood; a formula for it would settle the step"
+    for symbol in sorted(sides.mentioned & scope.having("revalued")):
+        if scope.born.get(symbol, ((), -1))[1] != scope.clock:
+            yield f"{shown(symbol)} has been given more than one value; say which is meant here"
+    if not solved:
+        yield from _on_substitution(sides, universal)
+    yield from _on_random(sides)
+    yield from _on_notation(sides)
+
+
+def _on_substitution(sides: Sides, universal: bool) -> Iterator[str]:
+    scope = sides.scope
+    plainly_new = {n for n in sides.new if not (universal or n in scope.having("real")) or n in sides.unranged}
+    for symbol in sorted(plainly_new - scope.having("random")):
+        yield f"{shown(symbol)} is new on the right; its definition would settle the step"
+    figures = shapes.numerals(sides.right) - shapes.numerals(sides.left) - {"0", "1", "2"}
+    for symbol in sorted(sides.lost - scope.facts.variables.keys()):
+        valued = figures and not universal and (symbol in sides.unranged or not sides.terms[1].free)
+        if valued or symbol.startswith(("hat(", "tilde(")) or (symbol in sides.unranged and not symbol.isalpha()):
+            yield f"a value seems to be put in for {shown(symbol)}; stating it would settle the step"
+
+
+def _on_random(sides: Sides) -> Iterator[str]:
+    scope, facts = sides.scope, sides.scope.facts
+    lawless = {name for name in sides.random if facts.variables[name].law is None}
+    is_rule = all(LAWS in term.free for term in sides.terms) and not sides.new & lawless
+    for name in sorted(lawless - scope.having("random")):
+        if not is_rule:
+            yield f"the law of {shown(name)} is not stated; `--assume` can supply it"
+    for name in sorted(lawless - scope.having("arbitrary")):
+        if any(part.op == "cmp" and name in part.free for term in sides.terms for part in term.walk()):
+            yield f"the law of {shown(name)} is not stated; `--assume` can supply it"
+        elif not is_rule and sides.lost & lawless:
+            yield f"the moments of {shown(name)} are not stated; `--assume` can supply them"
+    if assumed := randomness.unstated(scope, sides.random - lawless, sides.terms):
+        yield f"it fails if {assumed}, which is not stated"
+
+
+def _on_notation(sides: Sides) -> Iterator[str]:
+    facts = sides.scope.facts
+    for term in sides.terms:
+        for part in term.walk():
+            if part.op == "mean" and not part.args[0].free & facts.variables.keys() and not sides.random:
+                yield "it is not stated which symbols are random"
+            if part.op == "diff" and not part.args[0].free & {part.data, LAWS}:
+                yield f"it is not stated how this depends on {shown(part.data)}"
+            if part.op == "antiderivative" and (
+                part.data in sides.scope.defined or not all(part.data in side.free for side in sides.terms)
+            ):
+                yield "an integral has no limits; its range would settle the step"
+    for node in (*sides.left.walk(), *sides.right.walk()):
+        if node.kind == "dots":
+            yield "the dots are not read; a sum or product sign would be"
+        for head, bracket in zip(node.args, node.args[1:], strict=False) if node.kind == "product" else ():
+            if (parts := call_parts(node.with_args(head, bracket))) and _is_overloaded(sides.scope, *parts):
+                yield f"`{plain(head)}` may stand for more than one function here"
+
+
+def _is_overloaded(scope: Scope, head: Node, arguments: tuple[Node, ...]) -> bool:
+    """Bayesians write p(θ), p(x) and p(x | θ) for three functions."""
+    function = symbol_name(head)
+    defined = [d for key, d in scope.facts.definitions.items() if head_of(key) == function and d.parameters]
+    letters = [shapes.base_of(argument) for argument in arguments]
+    if function not in ("p", "f", "pi", "q", "P") or not defined or None in letters:
+        return False
+    return all([str(a).lower()[:3] for a in letters] != [p.lower()[:3] for p in d.parameters] for d in defined)

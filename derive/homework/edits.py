@@ -1,0 +1,145 @@
+"""Small edits of a formula, the likeliest slips first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.homework import shapes
+from derive.meaning.names import symbol_name
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, bare, group, name, negative, num, power, product, total
+
+Path = tuple[int, ...]
+_ONE, _TWO, _N = num(1), num(2), name("n")
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: Path
+    old: Node
+    new: Node
+    # The kind of slip that it would mend, in words that do not give the correction.
+    kind: str
+
+    @property
+    def detail(self) -> str:
+        return f"{plain(self.old)} should be {plain(self.new)}"
+
+    def applied(self, tree: Node, depth: int = 0) -> Node:
+        if depth == len(self.path):
+            return self.new
+        place = self.path[depth]
+        part = self.applied(tree.args[place], depth + 1)
+        if depth + 1 == len(self.path) and part.kind in ("add", "neg", "product"):
+            if tree.kind == "product" and part.kind == "product" and not tree.args[place - 1].is_("op", "/"):
+                return tree.with_args(*tree.args[:place], *part.args, *tree.args[place + 1 :])
+            if tree.kind in ("product", "factorial") or (tree.kind == "pow" and not place) or (tree.kind == "neg" and part.kind != "product"):
+                part = group(part)
+        return tree.with_args(*tree.args[:place], part, *tree.args[place + 1 :])
+
+
+def _parts(node: Node, path: Path = (), parent: Node | None = None) -> Iterator[tuple[Path, Node, Node | None]]:
+    yield path, node, parent
+    if symbol_name(node) is None:
+        for place, part in enumerate(node.args):
+            if part.kind not in ("op", "empty", "fn") and not (node.kind == "int" and place == 3):
+                yield from _parts(part, (*path, place), node)
+
+
+def _is_term(node: Node, parent: Node | None) -> bool:
+    return node.kind not in ("add", "rel", "list") and (parent is None or parent.kind in ("add", "rel", "frac", "pow")) and not (
+        parent is not None and parent.kind == "pow" and node is parent.args[0]
+    )  # fmt: skip
+
+
+def _flipped(term: Node) -> Node:
+    return term.args[0] if term.kind == "neg" else negative(term)
+
+
+def _scaled(term: Node, factor: Node, divide: bool = False) -> Node:
+    if term.kind == "neg":
+        return negative(_scaled(term.args[0], factor, divide))
+    if divide:
+        return term.with_args(term.args[0], product(factor, term.args[1])) if term.kind == "frac" else Node("frac", "", (term, factor))
+    return term.with_args(product(factor, term.args[0]), term.args[1]) if term.kind == "frac" else product(factor, term)
+
+
+def _signs(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    if _is_term(node, parent):
+        yield _flipped(node), "a sign"
+    if node.kind == "add":
+        for start in range(len(node.args) - 1):
+            yield total(*node.args[:start], *map(_flipped, node.args[start:])), "a minus sign not carried through a bracket"
+
+
+def _powers(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    variance = any(operator == "Var" for operator, _ in shapes.moments(other))
+    is_base = parent is not None and parent.kind == "pow" and node is parent.args[0]
+    if (node.kind in ("group", "num") or shapes.symbols(node) and symbol_name(node)) and not is_base and node != _ONE:
+        yield power(node, _TWO), "Var(aX) taken as a·Var(X), where a comes out squared" if variance else "a lost square"
+    if node.kind == "pow" and node.args[1].kind == "num":
+        yield node.args[0], "a power"
+    if shapes.symbols(node) and symbol_name(node) and any(part.kind == "root" for part in other.walk()):
+        yield group(node, "||"), "a root of a square taken without its absolute value"
+
+
+def _counts(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    if node.kind == "name" and node.text in "nNkm":
+        yield total(node, negative(_ONE)), f"a count that is off by one, as {node.text} for {node.text} − 1"
+        yield total(node, _ONE), f"a count that is off by one, as {node.text} for {node.text} + 1"
+    if node.kind == "add" and bare(node.args[-1]) in (_ONE, negative(_ONE)):
+        yield total(*node.args[:-1]), "a count that is off by one"
+    if node.kind == "num" and node.text.isdigit() and len(node.text) < 9:
+        for value in (int(node.text) + 1, int(node.text) - 1):
+            yield num(abs(value)), "a wrong number"
+    if parent is not None and parent.kind == "pow" and node is parent.args[1] and node.kind != "num":
+        yield total(node, negative(_ONE)), "an exponent that is off by one"
+        yield total(node, _ONE), "an exponent that is off by one"
+
+
+def _factors(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    if _is_term(node, parent) and node != _ONE:
+        yield _scaled(node, _TWO), "a lost factor of 2"
+        yield _scaled(node, _TWO, divide=True), "a factor of 2 too many"
+        if _N in other.walk():
+            yield _scaled(node, _N), "a lost factor of n, as when a constant is summed n times"
+            yield _scaled(node, _N, divide=True), "a factor of n too many"
+    if node.kind == "frac":
+        yield node.with_args(*node.args[::-1]), "a fraction upside down"
+
+
+def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    """A symbol, a factor or a term of the line before."""
+    pieces = [part for _, part, above in _parts(other) if above and above.kind in ("product", "frac") and part.kind != "big"]
+    if symbol_name(node) and shapes.symbols(node) or node.kind == "num":
+        for letter in dict.fromkeys(part for _, part, _ in _parts(other) if symbol_name(part) and shapes.symbols(part)):
+            yield letter, "one symbol written for another"
+    if parent is None or (parent.kind == "add" and node.kind != "add"):
+        for piece in dict.fromkeys(pieces):
+            yield _scaled(node, piece), "a lost factor"
+    if parent is None and other.kind == "add":
+        for term in other.args:
+            yield total(node, term), "a lost term"
+
+
+def edits(tree: Node, other: Node) -> Iterator[Edit]:
+    """Edits of a tree, in the parts that `other`, the line before, does not have."""
+    shared = {part for part in other.walk() if sum(1 for _ in part.walk()) > 4}
+    parts = list(_parts(tree))
+    copied = [path for path, node, _ in parts if node in shared]
+    changed = [(path, node, parent) for path, node, parent in parts if not any(path[: len(c)] == c != path for c in copied)]
+    for rule in (_signs, _counts, _factors, _powers, _borrowed):
+        for path, node, parent in changed:
+            if node.kind not in ("rel", "logic", "big", "list"):
+                yield from (Edit(path, node, new, kind) for new, kind in rule(node, parent, other) if new != node)
+
+
+def changed_part(tree: Node, other: Node) -> Node:
+    """The smallest part of a tree outside which it repeats the other."""
+    if tree.kind == other.kind and tree.kind in ("add", "product", "frac", "group", "neg", "pow", "rel", "int"):
+        fresh = [part for part in tree.args if part not in other.args and part.start >= 0]
+        gone = [part for part in other.args if part not in tree.args]
+        if len(fresh) == 1 == len(gone):
+            return changed_part(fresh[0], gone[0])
+        if fresh:
+            return Node("product", "", tuple(fresh), fresh[0].start, fresh[-1].end)
+    return tree

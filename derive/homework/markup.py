@@ -1,0 +1,143 @@
+"""LaTeX and Markdown, cut into words, formulas and breaks. Comments and code are blanked, so offsets hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from derive.homework import headings, macros
+from derive.homework.sources import Break, Maths, Piece, Sheet, Words, spans
+from derive.notation.scanner import Dialect, braced
+
+_HIDDEN_TEX = re.compile(
+    r"(?P<keep>\\[\\%])|%[^\n]*|\\begin\{(verbatim|lstlisting|minted|comment|tikzpicture|Verbatim)\*?\}.*?(?:\\end\{\2\*?\}|\Z)"
+    r"|\\verb\*?([^A-Za-z\s])[^\n]*?\3|\\iffalse\b.*?(?:\\fi\b|\Z)|\\end\{document\}.*|\\(?:url|sout|st)\{[^\n]*?\}(?!\S*\$)",
+    re.S,
+)
+_HIDDEN_MARKDOWN = re.compile(
+    r"\A---\n.*?\n(?:---|\.\.\.)$|<!--.*?(?:-->|\Z)|(?P<keep>^```math\n.*?^```)"
+    r"|^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\2[`~]*[ \t]*$|\Z)|(?<![`$])(`{1,2})[^`\n]+\3|~~[^~\n]+~~|^[ \t]*>+(?![=>])|\{#[^}\n]*\}",
+    re.S | re.M,
+)
+_DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|dmath|IEEEeqnarray|aligned|math"
+_LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
+_MARK = re.compile(
+    rf"(?P<display>\$\$|\\\[|^```math|\\begin\{{(?P<environment>(?:{_DISPLAYS})\*?)\}})|(?P<inline>\$|\\\()"
+    r"|\\(?P<edge>begin|end)\{(?P<block>[A-Za-z]+)\*?\}|\\(?P<command>[A-Za-z]+)\*?|\\.|^(?P<hashes>#{1,6})[ \t]",
+    re.M,
+)
+_PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
+_PROBLEMS = ("problem", "question", "exercise", "homeworkProblem", "example", "theorem", "lemma", "proposition")
+_WITHOUT_PROSE = "documentclass usepackage label ref eqref cite title author date vspace hspace setlength includegraphics"
+_NOT_PROSE = re.compile(
+    rf"\\(?:{_WITHOUT_PROSE.replace(' ', '|')}|begin|end)\*?(?:\[[^\]]*\])?(?:\{{[^}}]*\}})+|\\[A-Za-z]+\*?|\\[^%$]|[{{}}*~\\]"
+)
+
+
+def _blanked(text: str, hidden: re.Pattern[str]) -> str:
+    return hidden.sub(lambda match: match["keep"] or re.sub(r"[^\n]", " ", match[0]), text)
+
+
+def visible(text: str, is_tex: bool) -> str:
+    return _blanked(text, _HIDDEN_TEX if is_tex else _HIDDEN_MARKDOWN)
+
+
+@dataclass
+class Markup:
+    """Reads the sheets of one document in order, keeping its macros. `include` reads the file that `\\input` names."""
+
+    is_tex: bool
+    known: macros.Macros
+    include: Callable[[str], Sheet | None]
+    pieces: list[Piece] = field(default_factory=list)
+    lists: list[str] = field(default_factory=list)
+
+    def read(self, sheet: Sheet) -> None:
+        text, position, prose_start = visible(sheet.text, self.is_tex), 0, 0
+        while mark := _MARK.search(text, position):
+            before = len(self.pieces)
+            end = self._formula(sheet, text, mark) or self._structure(text, mark)
+            if end:
+                self.pieces[before:before] = self._prose(text, prose_start, mark.start())
+                prose_start = end
+            position = end or mark.end()
+        self.pieces += self._prose(text, prose_start, len(text))
+
+    def _prose(self, text: str, start: int, end: int) -> list[Piece]:
+        found = headings.with_labels(text[start:end], text[start - 1 : start] in ("", "\n"))
+        return [Words(_NOT_PROSE.sub(" ", piece.text)) if isinstance(piece, Words) else piece for piece in found]
+
+    def _formula(self, sheet: Sheet, text: str, mark: re.Match[str]) -> int | None:
+        opener = mark["display"] or mark["inline"] or ""
+        closer = {"\\[": "\\]", "\\(": "\\)", "```math": "```"}.get(opener, opener.replace("\\begin", "\\end"))
+        if alias := self._environment_alias(mark["command"]):
+            opener, closer = mark[0], alias
+        if not opener:
+            return None
+        start = mark.end()
+        if (mark["environment"] or "").startswith(("alignat", "IEEE")):
+            start = braced(text, start)[1]
+        end = self._closing(text, start, closer)
+        if end is None:
+            return None
+        body = text[start:end] if self.is_tex else re.sub(r"(?m)(?<=\s)%\s.*$", lambda m: " " * len(m[0]), text[start:end])
+        body = self._without_definitions(body)
+        expanded, origins = macros.expand(body, spans(sheet.offset + start, len(body)), self.known)
+        alone = not text[text.rfind("\n", 0, mark.start()) + 1 : mark.start()].strip()
+        alone = alone and not text[end + len(closer) : end + 200].partition("\n")[0].strip(" .,\\")
+        self.pieces.append(Maths(expanded, origins, Dialect.LATEX, not mark["inline"] or alone))
+        return end + len(closer)
+
+    def _environment_alias(self, command: str | None) -> str | None:
+        """Where a macro stands for `\\begin{equation}`, the macro that closes it."""
+        opened = command in self.known and re.fullmatch(rf"\\begin(\{{(?:{_DISPLAYS})\*?\}})", self.known[command].body)
+        closers = (name for name, macro in self.known.items() if opened and macro.body == f"\\end{opened[1]}")
+        return next((f"\\{name}" for name in closers), None) if opened else None
+
+    def _closing(self, text: str, start: int, closer: str) -> int | None:
+        if closer != "$":
+            end = text.find(closer, start)
+            return end if end >= 0 else None
+        paragraph = _PARAGRAPH_END.search(text, start, start + 20_000)
+        depth = 0
+        for sign in re.compile(r"\\.|[{}$]").finditer(text, start, paragraph.start() if paragraph else start + 20_000):
+            depth += {"{": 1, "}": -1}.get(sign[0], 0)
+            if sign[0] == "$" and (depth <= 0 or "\\text" not in text[start : sign.start()]):
+                # In Markdown, "$5 and $10" are prices.
+                is_price = text[sign.end() : sign.end() + 1].isdigit() or (
+                    text[start].isdigit() and text[sign.start() - 1] == " " and re.search(r" [a-z]{3,} ", text[start : sign.start()])
+                )
+                return None if is_price and not self.is_tex else sign.start()
+        return None
+
+    def _without_definitions(self, body: str) -> str:
+        for command in re.finditer(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b", body):
+            if found := macros.next_definition(body, command.start()):
+                self.known[found[0]] = found[1]
+                body = body[: command.start()] + " " * (found[2] - command.start()) + body[found[2] :]
+        return body
+
+    def _structure(self, text: str, mark: re.Match[str]) -> int | None:
+        """Takes in a heading, an item, a definition or an inclusion, and says where the prose resumes."""
+        command, end = mark["command"], mark.end()
+        if mark["hashes"] and not self.is_tex:
+            self.pieces += headings.heading(len(mark["hashes"]), text[end : end + 40])
+        elif command in _LEVELS:
+            self.pieces += headings.heading(_LEVELS[command], text[end : end + 40])
+        elif command in _PROBLEMS or (mark["edge"] == "begin" and mark["block"] in _PROBLEMS):
+            self.pieces.append(Break(headings.PROBLEM))
+        elif mark["block"] in ("enumerate", "itemize", "description", "parts"):
+            self.lists = [*self.lists, mark["block"]] if mark["edge"] == "begin" else self.lists[:-1]
+        elif command == "item":
+            is_problem = self.lists == ["enumerate"] and not re.match(r"\s*\[\(?[a-z]", text[end : end + 8])
+            self.pieces.append(Break(headings.ITEM, False) if is_problem else Words(". "))
+        elif command in ("input", "include", "subfile") and self.is_tex:
+            name, end = braced(text, end)
+            if sheet := self.include(name.strip()):
+                self.read(sheet)
+        elif command and (found := macros.next_definition(text, mark.start())):
+            self.known[found[0]], end = found[1:]
+        else:
+            return None
+        return end

@@ -1,0 +1,204 @@
+"""A formula's tokens, cut at the top level into rows, columns and clauses. Nothing is parsed yet."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from derive.homework.sources import Maths
+from derive.notation.parser import CLOSERS, OPENERS
+from derive.notation.scanner import Token, scan
+
+Tokens = list[Token]
+_LAYOUTS = ("aligned", "align", "split", "gathered", "gather", "eqnarray", "alignedat", "multlined", "equation", "array")
+_LINKING_WORDS = re.compile(r"\W*(?:and|or|so|for|if|as|at|where|with|when|since|by|then|thus|hence)\b", re.I)
+
+
+@dataclass
+class Fragment:
+    """Tokens with no word, wide gap or arrow among them."""
+
+    tokens: Tokens
+    # The arrow that leads to it, and the words before it.
+    connective: Token | None = None
+    words: str = ""
+    opens_row: bool = False
+    indented: bool = False
+    in_margin: bool = False
+
+
+@dataclass
+class _Row:
+    lanes: list[Tokens] = field(default_factory=list)
+    indented: bool = False
+
+
+def top_level(tokens: Tokens) -> Iterator[tuple[int, Token]]:
+    depth = 0
+    for position, token in enumerate(tokens):
+        depth = max(depth - (token.kind in CLOSERS), 0)
+        if not depth and token.kind not in OPENERS + CLOSERS:
+            yield position, token
+        depth += token.kind in OPENERS
+
+
+def split(tokens: Tokens, is_cut: Callable[[Token], bool]) -> list[tuple[Token | None, Tokens]]:
+    """The runs between top-level cuts, each with the cut before it."""
+    cuts = [position for position, token in top_level(tokens) if is_cut(token)]
+    return [
+        (tokens[start] if start >= 0 else None, tokens[start + 1 : end])
+        for start, end in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)
+    ]
+
+
+def has_relation(tokens: Tokens) -> bool:
+    return any(token.kind == "rel" for _, token in top_level(tokens))
+
+
+def fragments(maths: Maths) -> list[Fragment]:
+    """In reading order: where a display has chains side by side, all of one before the next."""
+    placed = [
+        token._replace(start=maths.origins[token.start][0], end=maths.origins[max(token.end - 1, token.start)][1])
+        for token in scan(maths.text, maths.dialect, maths.names)
+    ]
+    rows = [_row(tokens) for tokens in _rows(_without_layout(placed))]
+    side_by_side = any(lane[:1] and lane[0].kind == "rel" for row in rows for lane in row.lanes[1:])
+    cells = [(number, lane, row) for row in rows for number, lane in enumerate(row.lanes)]
+    found = []
+    for number, lane, row in sorted(cells, key=lambda cell: cell[0]) if side_by_side else cells:
+        parts = _fragments(lane)
+        first = next((part for part in parts if part.tokens), None)
+        if first and (side_by_side or not number):
+            first.opens_row, first.indented = True, row.indented
+        for part in parts:
+            part.in_margin = bool(number) and not side_by_side
+        found += parts
+    return found
+
+
+def _without_layout(tokens: Tokens) -> Tokens:
+    kept: Tokens = []
+    dropped = []
+    for token in tokens:
+        if token.kind == "environment":
+            dropped.append(token.text in _LAYOUTS and not (kept and kept[-1].kind == "open"))
+        if not (dropped[-1] if token.kind == "environment" else token.kind == "closing" and dropped and dropped.pop()):
+            kept.append(token)
+    return kept
+
+
+def _rows(tokens: Tokens) -> list[Tokens]:
+    """A row that ends inside a bracket goes on, unless the next starts a new step: then the bracket is a typo."""
+    rows: list[Tokens] = [[]]
+    environments = depth = 0
+    for position, token in enumerate(tokens):
+        environments += (token.kind == "environment") - (token.kind == "closing")
+        # `\right.` at a row's end and `\left.` at the next one's start only keep TeX content.
+        if token[:2] == ("close", ".") and any(t.kind == "row" for t in tokens[position + 1 : position + 2]):
+            continue
+        if token[:2] == ("open", ".") and depth and not any(t.text == "|" for t in tokens[position:]):
+            continue
+        if token.kind == "row" and not environments:
+            following = next((t for t in tokens[position + 1 : position + 6] if t.kind not in ("column", "gap")), token)
+            if depth <= 0 or following.kind != "op":
+                rows.append([])
+                depth = 0
+        elif token.kind != "column" or environments or depth <= 0:
+            depth += (token.kind in OPENERS) - (token.kind in CLOSERS)
+            rows[-1].append(token)
+    return [row for row in rows if row]
+
+
+def _row(tokens: Tokens) -> _Row:
+    row = _Row([[]], tokens[0].kind in ("column", "gap"))
+    empty_cells = 0
+    for _, cell in split(tokens, lambda token: token.kind == "column"):
+        solid = [token for token in cell if token.kind != "gap"]
+        if not solid:
+            empty_cells += 1
+            continue
+        lane = [token for token in row.lanes[-1] if token.kind not in ("gap", "note", "text")]
+        waiting = not lane or lane[-1].kind in ("rel", "connective")
+        goes_on = solid[0].kind in ("rel", "op") and not (empty_cells and has_relation(lane))
+        if waiting or goes_on:
+            row.lanes[-1] += cell
+        else:
+            row.lanes.append(cell)
+        empty_cells = 0
+    return row
+
+
+def _as_names(tokens: Tokens) -> Tokens:
+    """Words that an operator acts on, as in `\\text{bias}^2 + \\text{const}`, are symbols; so is a family after ~."""
+    named = list(tokens)
+    for position, token in enumerate(tokens):
+        before, after = tokens[position - 1] if position else token, tokens[min(position + 1, len(tokens) - 1)]
+        acted_on = before.kind == "rel" or (before.kind == "op" and before.text in "+-*/")
+        acts = after.kind == "op" and after.text in "+*/^"
+        if token.kind == "text" and (acted_on or acts) and not _LINKING_WORDS.match(token.text) and token.text[0].isalpha():
+            named[position] = token._replace(kind="name", text=token.text.rstrip(".,"))
+    return named
+
+
+def _fragments(tokens: Tokens) -> list[Fragment]:
+    tokens = _as_names(_unwrapped_remarks(tokens))
+    found = [Fragment([])]
+    for cut, run in split(tokens, lambda token: token.kind in ("gap", "text", "connective", "stop")):
+        last = found[-1]
+        dangling = last.tokens and last.tokens[-1].kind in ("rel", "op") and last.tokens[-1].text not in ",;:!'%"
+        if cut is None or (cut.kind == "gap" and (dangling or (run and run[0].kind in ("rel", "op") and run[0].text != "-"))):
+            last.tokens += run
+            continue
+        if last.tokens:
+            found.append(Fragment([]))
+        found[-1].tokens = run
+        if cut.kind == "connective":
+            found[-1].connective = cut
+        elif cut.kind != "gap":
+            found[-1].words += f" {cut.text} "
+    return [part for fragment in found for part in _at_commas(fragment)]
+
+
+def _unwrapped_remarks(tokens: Tokens) -> Tokens:
+    """Without the brackets of `\\quad (x > 0)` and `(\\text{by parts})`."""
+    dropped: set[int] = set()
+    openers: list[int] = []
+    for position, token in enumerate(tokens):
+        if token.kind in OPENERS:
+            openers.append(position)
+        elif token.kind in CLOSERS and openers:
+            start = openers.pop()
+            inside = tokens[start + 1 : position]
+            apart = not start or tokens[start - 1].kind in ("gap", "text")
+            ends = all(t.kind in ("gap", "text", "stop") or t.text == "," for t in tokens[position + 1 : position + 2])
+            worded = inside and inside[0].kind == "text" and (apart or _LINKING_WORDS.match(inside[0].text))
+            if not openers and ends and (worded or (apart and has_relation(inside))):
+                dropped |= {start, position}
+    return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _balanced(tokens: Tokens) -> Tokens:
+    """Without the half of a bracket whose other half stands in the prose."""
+    excess = sum((token.kind == "open") - (token.kind == "close") for token in tokens)
+    if excess == 1 and tokens[0].kind == "open" and has_relation(tokens[1:]):
+        return tokens[1:]
+    return tokens[:-1] if excess == -1 and tokens[-1].kind == "close" else tokens
+
+
+def _at_commas(fragment: Fragment) -> list[Fragment]:
+    """`a = 1, b = 2` is two clauses; `a, b > 0` and `i = 1, ..., n` are one each."""
+    groups: list[Tokens] = []
+    pending: Tokens = []
+    for comma, item in split(_balanced(fragment.tokens), lambda token: token.kind == "op" and token.text in ",;"):
+        if not item:
+            continue
+        pending += [comma, *item] if comma and pending else item
+        in_range = groups and comma and pending[0].kind in ("num", "dots") and any(t.text == "=" for t in groups[-1])
+        if has_relation(item):
+            groups.append(pending)
+            pending = []
+        elif comma and groups and (in_range or groups[-1][-1].kind == "dots"):
+            groups[-1] += [comma, *pending]
+            pending = []
+    groups += [pending] * bool(pending or not groups)
+    fragment.tokens = groups[0]
+    return [fragment, *(Fragment(group, words=", ") for group in groups[1:])]

@@ -1,0 +1,164 @@
+"""All that a document has said so far about its symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from derive.errors import InputError
+from derive.homework import shapes
+from derive.judge.verdicts import satisfiable
+from derive.meaning import statements
+from derive.meaning.facts import Facts, Variable
+from derive.meaning.names import symbols_in
+from derive.meaning.setting import setting_of
+from derive.notation.tree import Node
+
+# After this many sentences, a letter may have been put to a new use without notice.
+_MEMORY = 40
+
+
+def head_of(key: str) -> str:
+    return key.partition("/")[0].rstrip("_")
+
+
+def is_readable(facts: Facts) -> bool:
+    try:
+        setting = setting_of(facts)
+        return all(part is not None for part in (setting.conditions, setting.densities, setting.sizes))
+    except (InputError, RecursionError):
+        return False
+
+
+def without(facts: Facts, names: Iterable[str], ranges: bool = True) -> Facts:
+    """The facts with no definition or law for some symbols, and unless `ranges` is false no condition on them."""
+    gone = set(names)
+    return replace(
+        facts,
+        definitions={key: value for key, value in facts.definitions.items() if head_of(key) not in gone},
+        variables={name: variable for name, variable in facts.variables.items() if name not in gone},
+        functions={name: kind for name, kind in facts.functions.items() if name not in gone},
+        conditions=tuple(
+            node
+            for node in facts.conditions
+            if not (gone & set(symbols_in(node)) and (ranges or shapes.moments(node)))
+        ),
+        integers=facts.integers - gone if ranges else facts.integers,
+        independent=tuple(group - gone for group in facts.independent),
+    )
+
+
+@dataclass
+class Scope:
+    facts: Facts = field(default_factory=Facts)
+    # Values that earlier chains ended in, and those among them that came from a slip, with its line.
+    results: dict[Node, Node] = field(default_factory=dict)
+    slipped: dict[Node, tuple[Node, int]] = field(default_factory=dict)
+    # What is said of each symbol: "real", "constant", "random", "arbitrary", "dependent", "identical", "continuous",
+    # "defined" in so many words, "revalued", or "loose" for a constant that changes from line to line.
+    traits: set[tuple[str, str]] = field(default_factory=set)
+    # Symbols of which something was said that was not understood.
+    murky: set[str] = field(default_factory=set)
+    # Other laws that an ambiguous statement may have meant.
+    other_laws: dict[str, tuple[Variable, ...]] = field(default_factory=dict)
+    # The variables of proportions, and what tends to what.
+    focus: tuple[str, ...] = ()
+    limit: Node | None = None
+    # The sections that enclose this point, the count of sentences, and both as they were when a symbol was introduced.
+    section: tuple[int, ...] = ()
+    clock: int = 0
+    born: dict[str, tuple[tuple[int, ...], int]] = field(default_factory=dict)
+
+    def copy(self) -> Scope:
+        return Scope(**{name: copy(value) if isinstance(value, dict | set) else value for name, value in vars(self).items()})
+
+    def mark(self, trait: str, *names: str) -> None:
+        self.traits |= {(trait, name) for name in names}
+
+    def having(self, trait: str) -> set[str]:
+        return {name for known, name in self.traits if known == trait}
+
+    @property
+    def defined(self) -> set[str]:
+        return {head_of(key) for key in self.facts.definitions}
+
+    def introduce(self, *names: str) -> None:
+        self.born.update(dict.fromkeys(names, (self.section, self.clock)))
+
+    def stale(self, names: set[str]) -> set[str]:
+        """Those that were given their meaning in another section, or long ago."""
+        return {
+            name
+            for name, (section, clock) in self.born.items()
+            if name in names and (self.section[: len(section)] != section or self.clock - clock > _MEMORY)
+        }
+
+    def adopt(self, facts: Facts) -> bool:
+        if readable := is_readable(facts):
+            self.facts = facts
+        return readable
+
+    def forget(self, *names: str, ranges: bool = True) -> None:
+        facts = without(self.facts, names, ranges)
+        if not self.adopt(facts):
+            self.facts = replace(facts, conditions=(), variables={}, sizes={})
+            self.murky |= {name for node in facts.conditions for name in shapes.symbols(node)}
+        gone = set(names)
+        self.results = {head: value for head, value in self.results.items() if not gone & set(symbols_in(head))}
+        self.slipped = {head: value for head, value in self.slipped.items() if not gone & set(symbols_in(head))}
+        self.traits = {(trait, name) for trait, name in self.traits if name not in gone or trait == "revalued"}
+        self.murky -= gone
+        for name in names:
+            self.other_laws.pop(name, None)
+            self.born.pop(name, None)
+
+    def assume(self, statement: Node) -> bool:
+        """Takes in a condition. It replaces those that it contradicts, and one that cannot be held is noted."""
+        names = shapes.symbols(statement)
+        for attempt in (self.facts, self._released(statement)):
+            try:
+                is_equation = statement.kind == "rel" and statement.signs == ("=",)
+                facts = attempt.assuming(statement) if is_equation else statements.learn(attempt, statement)
+                added = [node for node in facts.conditions if node not in attempt.conditions]
+                if is_readable(facts) and all(satisfiable(facts, node) for node in added):
+                    self.facts = facts
+                    return True
+            except (InputError, RecursionError):
+                break
+        self.murky |= names
+        return False
+
+    def _released(self, statement: Node) -> Facts:
+        names = shapes.symbols(statement)
+        valued = {
+            head_of(key) for key, value in self.facts.definitions.items() if not shapes.symbols(value.body)
+        }
+        if shapes.moments(statement):
+            kept = tuple(node for node in self.facts.conditions if node.args[:1] != statement.args[:1])
+        else:
+            kept = tuple(n for n in self.facts.conditions if shapes.moments(n) or not shapes.symbols(n) <= names)
+        return replace(without(self.facts, names & valued, ranges=False), conditions=kept)
+
+    def define(self, head: Node, body: Node) -> bool:
+        """Makes a name stand for a formula, in place of whatever it stood for."""
+        pattern = statements.defined_by(head.args[0] if head.kind == "pow" and head.args[1].text == "2" else head)
+        if pattern is None:
+            return False
+        key, name = pattern[0], head_of(pattern[0])
+        rests_on = statements.depends_on(self.facts, body)
+        if name in setting_of(self.facts).parameters and rests_on & self.facts.variables.keys():
+            return False
+        kept = {other: value for other, value in self.facts.definitions.items() if other != key}
+        cleared = replace(self.facts, definitions=kept)
+        if name in cleared.variables and not (cleared.variables[name].law and name.islower()):
+            cleared = without(cleared, [name], ranges=False)
+        facts = statements.define(cleared, head, body)
+        if facts is None and pattern[1] and name in ("pi", "p", "f") and key not in self.facts.definitions:
+            facts = cleared.defining(key, statements.Definition(pattern[1], body))
+        if facts is None or not self.adopt(facts):
+            return False
+        self.results = {known: value for known, value in self.results.items() if name not in symbols_in(known)}
+        self.slipped.pop(head, None)
+        self.introduce(name)
+        return True

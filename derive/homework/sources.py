@@ -1,0 +1,97 @@
+"""The texts that make up a document, and the pieces that a reader cuts them into.
+
+Every character of every text has one offset, so a formula's tree can point back at its file, cell and line.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+
+from derive.notation.scanner import Dialect
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    cell: int | None
+    line: int
+    # The line as written, and the columns of the span on it.
+    source: str
+    columns: Span
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A file, or a notebook's cell."""
+
+    path: str
+    cell: int | None
+    text: str
+    offset: int
+    line_starts: tuple[int, ...]
+
+
+@dataclass
+class Sources:
+    sheets: list[Sheet] = field(default_factory=list)
+
+    def add(self, path: str, text: str, cell: int | None = None) -> Sheet:
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        offset = self.sheets[-1].offset + len(self.sheets[-1].text) + 1 if self.sheets else 0
+        starts = [0]
+        for line in text.split("\n"):
+            starts.append(starts[-1] + len(line) + 1)
+        self.sheets.append(Sheet(path, cell, text, offset, tuple(starts)))
+        return self.sheets[-1]
+
+    def _sheet(self, offset: int) -> Sheet:
+        return self.sheets[max(bisect_right(self.sheets, offset, key=lambda sheet: sheet.offset) - 1, 0)]
+
+    def place(self, start: int, end: int) -> Place:
+        sheet = self._sheet(start)
+        line = bisect_right(sheet.line_starts, start - sheet.offset)
+        first = sheet.line_starts[line - 1]
+        source = sheet.text[first : sheet.line_starts[line] - 1]
+        column = start - sheet.offset - first
+        return Place(sheet.path, sheet.cell, line, source, (column, min(column + end - start, len(source))))
+
+    def written(self, start: int, end: int) -> str:
+        sheet = self._sheet(start)
+        return " ".join(sheet.text[start - sheet.offset : end - sheet.offset].split())
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    # Whether they stand inside a display, as a reason does.
+    aside: bool = False
+
+
+@dataclass(frozen=True)
+class Maths:
+    """A formula with its macros expanded, and for each character the span of source that it came from."""
+
+    text: str
+    origins: list[Span]
+    dialect: Dialect
+    display: bool
+    # Words of plain text that serve as symbols.
+    names: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Break:
+    """A heading or an item. A new problem ends what was said since the last break of its level or a higher one."""
+
+    level: int
+    new_problem: bool = True
+
+
+Piece = Words | Maths | Break
+
+
+def spans(start: int, length: int) -> list[Span]:
+    return [(position, position + 1) for position in range(start, start + length)]

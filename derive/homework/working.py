@@ -1,0 +1,322 @@
+"""One chain of working: a verdict for each link, and what the chain leaves behind as known."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from derive.errors import InputError
+from derive.homework import constants, laws, randomness, roles, shapes, solved
+from derive.homework.cues import Cues
+from derive.homework.scope import Scope, without
+from derive.homework.weighing import Weighing, undecided
+from derive.judge.claims import Follows, Relation, Verdict
+from derive.meaning.names import call_parts, name_tree, symbol_name
+from derive.meaning.statements import depends_on
+from derive.notation.tree import EMPTY, Node, members, name, num, relation, substitute
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A line that the next may follow from, and all that was known before it."""
+
+    line: Node
+    scope: Scope
+    # Whether it is one of several equations that are solved together.
+    in_system: bool = False
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    # The claim that the verdict is on, for explaining it.
+    weighing: Weighing | None = None
+
+
+def given(reason: str) -> Finding:
+    return Finding(Verdict("given", reason))
+
+
+@dataclass
+class Working:
+    scope: Scope
+    cues: Cues
+    following: Cues | None
+    premise: Premise | None
+    course: Mapping[str, str]
+    # Conditions written after the chain, which may say where a function that it defines is not zero.
+    trailing: list[Node] = field(default_factory=list)
+    found: list[Finding] = field(default_factory=list)
+    posed: Premise | None = None
+
+    def link(self, position: int) -> Finding:
+        chain = self.cues.chain
+        left, right = (side.tree for side in chain.sides[position : position + 2])
+        sign, opens = chain.signs[position], position == 0 and not chain.resumes
+        if self.premise and (opens or self._is_double) and (line := solved.next_line(self.scope, self.premise.line, self.cues)):
+            if position:
+                return given("part of the same line")
+            if finding := self._follows(self.premise, line):
+                return finding
+        if opens and not chain.sides[0].tokens:
+            return given("it follows on from words")
+        if left and roles.is_hypothesis(left):
+            return given("a hypothesis")
+        if left is None or right is None:
+            unread = chain.sides[position + (left is not None)]
+            return Finding(undecided(f"the {'right' if left else 'left'} side was not read: {unread.problem}"))
+        if sign in ("~", "in", "perp", "to"):
+            return Finding(Verdict("cited", "laws, sets and convergence are taken as stated")) if not opens else self._statement()
+        if sign in (":=", "=:"):
+            return self._definition(*((left, right) if sign == ":=" else (right, left)), explicit=True)
+        if shapes.has_differential(left) and shapes.has_differential(right) and "d" not in self.scope.facts.symbols:
+            return given("a change of variable")
+        return (self._opening(left, sign, right) if opens else None) or self._claim(left, sign, right, position)
+
+    @property
+    def _is_double(self) -> bool:
+        return len(self.cues.chain.links) == 2 and set(self.cues.chain.signs) <= shapes.ORDERINGS
+
+    def _statement(self) -> Finding:
+        return Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
+
+    def _pose(self, position: int, scope: Scope) -> None:
+        if line := shapes.statement_of(self.cues.chain, position):
+            beside = self.premise is not None and len(self.cues.between.split()) <= 2
+            self.posed = Premise(line, scope, beside)
+
+    def _follows(self, premise: Premise, line: Node) -> Finding | None:
+        connective, scope = self.cues.chain.connective, premise.scope.copy()
+        unknown = solved.unknown_of(line)
+        if unknown in shapes.symbols(premise.line) and unknown in scope.defined:
+            scope.facts = without(scope.facts, [str(unknown)], ranges=False)
+        weighing = Weighing(scope, Follows(premise.line, line, bool(connective and connective.text == "iff")))
+        verdict = weighing.verdict
+        several = premise.in_system or re.search(r"equations|system|simultaneous", self.cues.before)
+        dropped = shapes.symbols(premise.line) - shapes.symbols(line) - scope.defined
+        if not verdict.confirmed and not connective and (several or (dropped and not self.cues.solving and unknown is None)):
+            return None
+        if verdict.kind == "wrong" and several:
+            verdict = undecided("it does not follow from the line before alone; it may rest on another equation")
+        elif verdict.kind == "wrong" and dropped and shapes.numerals(line) - shapes.numerals(premise.line) - {"0", "1", "2"}:
+            verdict = undecided("values seem to be put in; stating them would settle the step")
+        self.posed = replace(premise, line=line)
+        return Finding(verdict, weighing)
+
+    def _opening(self, left: Node, sign: str, right: Node) -> Finding | None:
+        """The first link, where it only names or defines what follows."""
+        scope, cues = self.scope, self.cues
+        if left.kind == "list" and sign == "=" and not shapes.has_operator(right):
+            scope.murky |= shapes.symbols(left)
+            return given("values")
+        defined = roles.defined_name(left)
+        if sign != "=":
+            is_new = defined and defined[1] not in scope.defined and not depends_on(scope.facts, right) & {defined[1]}
+            is_bound = sign in shapes.ORDERINGS
+            if sign == "approx" and is_new:
+                scope.results[left] = right
+            if is_new or (not is_bound and roles.is_label(scope, left)) or (sign == "propto" and call_parts(left) and defined and defined[0] not in scope.facts.definitions):
+                self._pose(0, scope.copy()) if is_bound else None
+                return given("it names what follows")
+            return None
+        if defined and (finding := self._named(left, right, *defined)):
+            return finding
+        if not defined and roles.is_label(scope, left):
+            weighing = Weighing(scope, Relation(left, sign, right))
+            if weighing.first.confirmed:
+                return Finding(weighing.first, weighing)
+            if left.kind == "product" and left.args[0].is_("fn", "log") and not cues.to_show:
+                inner = left.args[1] if len(left.args) == 2 else left.with_args(*left.args[1:])
+                scope.define(inner, laws.call("exp", [right]).with_args(Node("fn", "exp"), Node("group", "()", (right,))))
+            self._pose(0, scope.copy())
+            return given("it names what follows")
+        return None
+
+    def _named(self, left: Node, right: Node, key: str, head: str) -> Finding | None:
+        scope, cues = self.scope, self.cues
+        is_known = key in scope.facts.definitions or head.rstrip("'") != head and head.rstrip("'") in scope.defined
+        if not is_known:
+            rests_on_itself = head in depends_on(scope.facts, right) and not (call_parts(left) and head in ("pi", "p", "f"))
+            if left.is_("accent", "bar") and symbol_name(left.args[0]) in scope.facts.sizes and cues.mood == "concludes" and shapes.has_operator(right):
+                return None
+            return None if rests_on_itself else self._definition(left, right, cues.mood == "assumes")
+        weighing = Weighing(scope, Relation(left, "=", right), cues.universal)
+        if weighing.first.confirmed:
+            return Finding(weighing.first, weighing)
+        old = scope.facts.definitions.get(key)
+        if old is None:
+            return None
+        is_formula = bool(shapes.symbols(old.body)) and not scope.stale({head})
+        if is_formula and cues.mood not in ("assumes", "poses") and not cues.to_show and not shapes.is_number(right):
+            if weighing.verdict.confirmed:
+                return Finding(weighing.verdict, weighing)
+            if head in scope.having("defined") and weighing.verdict.kind == "wrong" and (len(cues.chain.links) > 1 or cues.mood):
+                return None
+            self._definition(left, right, False)
+            return Finding(undecided("it does not match the earlier formula for this name; if it is a new definition, say so"), weighing)
+        if not is_formula and not scope.stale({head}):
+            scope.mark("revalued", head)
+        return self._definition(left, right, cues.mood == "assumes")
+
+    def _definition(self, head: Node, body: Node, explicit: bool) -> Finding:
+        scope, cues = self.scope, self.cues
+        self._pose(0, scope.copy()) if len(cues.chain.links) == 1 and not explicit else None
+        if cues.denied or body.kind == "list":
+            return given("not asserted" if cues.denied else "values")
+        if not scope.define(head, self._on_support(head, body)):
+            scope.results[head] = body
+        elif explicit and (defined := roles.defined_name(head)):
+            scope.mark("defined", defined[1])
+        return given("a definition")
+
+    def _on_support(self, head: Node, body: Node) -> Node:
+        """A density given on a range is zero elsewhere."""
+        parts = call_parts(head)
+        if parts is None or (symbol_name(parts[0]) or "").partition("_")[0] not in ("f", "p", "pi") or body.kind == "cases":
+            return body
+        point = parts[1][0]
+        stated = [*self.trailing, *[laws.UNIT_INTERVAL] * ("unit interval" in self.cues.sentence.text)]
+        for condition in (substitute(node, {name("#1"): point}) for node in stated):
+            support = laws.support_of(condition, point)
+            if support and not support[2] and name("infty") not in condition.walk():
+                return Node("cases", "", (body, condition, num(0), EMPTY))
+        return body
+
+    def _claim(self, left: Node, sign: str, right: Node, position: int) -> Finding:
+        cues, chain = self.cues, self.cues.chain
+        exact = cues.exact and shapes.is_number(right) and "exactly" in cues.before
+        options = [Weighing(self.scope, claim, cues.universal, exact) for claim in constants.claims(self.scope, chain, left, sign, right)]
+        weighing = options[0]
+        if len({option.first.confirmed for option in options}) > 1:
+            return Finding(undecided("it holds in some variables only; say which the constant is free of"), weighing)
+        if weighing.first.confirmed:
+            return Finding(weighing.first, weighing)
+        if cues.denied and not (chain.display and len(chain.links) > 1):
+            return given("quoted, not asserted")
+        is_last = position == len(chain.links) - 1
+        line = shapes.statement_of(chain, position)
+        try:
+            sides = weighing.sides
+            solved_next = is_last and line and (sides.free or sides.random) and self._is_solved_next(line, position)
+            if solved_next or roles.is_posed(sides, sign, cues, position) or self._states_moment(weighing, position):
+                return self._posed(weighing, position, line)
+        except InputError:
+            pass
+        return Finding(self._tempered(weighing, position), weighing)
+
+    def _is_solved_next(self, line: Node, position: int) -> bool:
+        following = self.following
+        if following is None or solved.next_line(self.scope, line, following) is None:
+            return False
+        if following.chain.connective:
+            return True
+        # Two identities, one under the other, are not a solved equation.
+        return not self.cues.universal and position == 0 and not shapes.has_operator(line) and (
+            self.cues.solving or Weighing(self.scope, Follows(line, solved.next_line(self.scope, line, following) or line, True)).first.confirmed
+        )  # fmt: skip
+
+    def _states_moment(self, weighing: Weighing, position: int) -> bool:
+        """`E[X] = μ`, of a variable that has no law, and whose other moments do not settle it."""
+        sides, scope = weighing.sides, self.scope
+        found = shapes.moments(sides.left)
+        if position or self.cues.chain.resumes or len(found) != 1 or shapes.moments(sides.right) or len(sides.left.args) != 2:
+            return False
+        lawless = {name for name in sides.random if scope.facts.variables[name].law is None}
+        if not lawless or sides.left.kind != "product":
+            return False
+        is_plain = all(map(symbol_name, members(found[0][1].args[0]))) if found[0][1].kind == "group" else True
+        is_stated = any(node.args[:1] == (sides.left,) for node in scope.facts.conditions)
+        described = lawless <= scope.having("random") and not lawless & scope.murky
+        return not described or bool(sides.lost & lawless) or (is_plain and not is_stated and not shapes.symbols(sides.left) & scope.defined and self.cues.mood != "concludes")
+
+    def _posed(self, weighing: Weighing, position: int, line: Node | None) -> Finding:
+        scope, cues, sides = self.scope, self.cues, weighing.sides
+        self._pose(position, scope.copy())
+        if line is None or cues.to_show:
+            return given("to be shown")
+        if shapes.moments(sides.left) and not cues.solving:
+            self._assume_moment(line, sides.random)
+            return given("a stated value")
+        if shapes.is_name(sides.right) and sides.new and not cues.solving and line.signs == ("=",) and scope.define(sides.right, sides.left):
+            return given("a definition")
+        constrains = cues.mood == "assumes" or re.search(r"satisf|constraint|subject to|since|because|such that", cues.before)
+        if constrains and not (self.following and solved.next_line(scope, line, self.following)):
+            scope.assume(line)
+            return given("an assumption")
+        if line.signs == ("=",) and not shapes.is_number(sides.left) and len(cues.chain.links) == 1:
+            scope.results[sides.left] = sides.right
+        return given("an equation being posed" if line.signs == ("=",) else "a condition")
+
+    def _assume_moment(self, line: Node, random: set[str]) -> None:
+        scope = self.scope
+        if any(scope.facts.variables[name].law for name in random) or shapes.has_operator(line.args[2]):
+            if any(scope.facts.variables[name].law is None for name in random) and not shapes.has_operator(line.args[2]):
+                scope.murky |= random
+            return
+        if name("i") in line.args[2].walk():
+            scope.murky |= random
+            return
+        if scope.assume(substitute(line, {name("i"): num(1), name("j"): num(2)}) if not any(p.kind == "big" for p in line.walk()) else line):
+            scope.introduce(*random)
+            if self.cues.mood == "assumes":
+                scope.mark("random", *random)
+                scope.mark("identical", *(random if name("i") in line.walk() else ()))
+
+    def _tempered(self, weighing: Weighing, position: int) -> Verdict:
+        """The verdict, unless rounding or the words around the formula excuse a failure."""
+        verdict, cues, chain, claim = weighing.verdict, self.cues, self.cues.chain, weighing.claim
+        assert isinstance(claim, Relation)
+        if verdict.kind == "wrong" and claim.sign in ("=", "approx") and not shapes.symbols(claim.right):
+            for earlier in reversed(range(position)):
+                tree = chain.sides[earlier].tree
+                if tree is None or not self.found[earlier].verdict.confirmed or chain.signs[earlier] not in ("=", "approx"):
+                    break
+                if shapes.has_decimal(claim.left) and (again := Weighing(self.scope, replace(claim, left=tree)).first).confirmed:
+                    return again
+            is_whole = claim.right.kind == "num" and len(claim.right.text) > 1 and claim.right.text.isdigit()
+            if is_whole and not cues.exact and not claim.right.text.endswith("0") and Weighing(self.scope, replace(claim, sign="approx")).first.confirmed:
+                return undecided("it is true only as rounded; write ≈")
+        partial = (position == 0 and cues.first_side_is_partial and not shapes.symbols(claim.left)) or (
+            position == len(chain.links) - 1 and (cues.last_side_is_partial or _has_unit(chain.links[position].note))
+        )
+        if verdict.kind == "wrong" and partial:
+            return undecided("the words next to it may be part of the formula")
+        if verdict.kind == "wrong" and len(chain.links) == 1 and not chain.display and weighing.sides.free and not (cues.mood == "concludes" or cues.universal or shapes.has_operator(claim.left)):
+            return undecided("it is not an identity; if it is assumed, say so")
+        if verdict.kind == "undecided" and cues.cites(position):
+            return Verdict("cited", verdict.reason)
+        return verdict
+
+    def conclude(self, line: int) -> None:
+        """Keeps the chain's last side as the value of its first. `line` is that of its first slip, if any."""
+        chain, scope = self.cues.chain, self.scope
+        origin = chain
+        while origin.resumes and set(origin.resumes.signs) <= {"=", ":=", "approx"}:
+            origin = origin.resumes
+        kinds = [finding.verdict.kind for finding in self.found]
+        count = next((k for k, sign in enumerate(chain.signs) if sign not in ("=", ":=", "approx") or (k and kinds[k] == "given")), len(kinds))
+        head, value = origin.sides[0].tree, chain.sides[count].tree
+        if not count or head is None or value is None or self.cues.denied or self.cues.to_show or origin.resumes:
+            return
+        if self.found[0].weighing and isinstance(self.found[0].weighing.claim, Follows):
+            unknown = solved.as_unknowns(head, self.found[0].weighing.claim.premise)
+            if symbol_name(head) and not chain.alternatives and value.kind != "list":
+                scope.results[name_tree(symbol_name(unknown) or "")] = value
+                if head == unknown or not scope.define(head, value):
+                    scope.results[head] = value
+            return
+        if not (shapes.is_name(head) or shapes.moments(head) or roles.is_label(scope, head)) or value.kind == "list":
+            return
+        if "wrong" in kinds[:count]:
+            scope.slipped[head] = (value, line)
+        elif kinds[0] != "undecided" or count > 1:
+            is_exact = not shapes.has_decimal(value) and "approx" not in chain.signs[:count]
+            unsettled = {"undecided", "cited"} & set(kinds[1:count])
+            if not (kinds[0] == "given" and is_exact and unsettled and roles.defined_name(head) and scope.define(head, value)):
+                scope.results[head] = value
+            random = randomness.involved(scope.facts, [head])
+            if kinds[0] == "given" and count > 1 and shapes.moments(head) and not shapes.has_operator(value) and is_exact:
+                self._assume_moment(relation(head, "=", value), random)
+
+
+def _has_unit(note: str) -> bool:
+    return bool(re.match(r"\s*(?:per ?cent|million|billion|thousand|min|hours?|cents?|[ckm]m)\b", note))
