@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from derive.errors import InputError
-from derive.homework import macros
+from derive.homework.macros import Macro, from_body
 from derive.meaning import families
 
 if sys.version_info >= (3, 11):
@@ -26,7 +26,7 @@ PARAMETRISATIONS = {
 @dataclass(frozen=True)
 class Conventions:
     parametrisations: Mapping[str, str] = field(default_factory=dict)
-    macros: Mapping[str, macros.Macro] = field(default_factory=dict)
+    macros: Mapping[str, Macro] = field(default_factory=dict)
     assume: str = ""
 
 
@@ -46,7 +46,7 @@ def parse_conventions(text: str, name: str) -> Conventions:
         ways[family.name] = way
     if not isinstance(assume := table.get("assume", ""), str):
         raise InputError(f'`{name}`: `assume` takes statements in quotes, as in assume = "n > 1"')
-    return Conventions(ways, {key.lstrip("\\"): macros.from_body(body) for key, body in bodies.items()}, assume)
+    return Conventions(ways, {key.lstrip("\\"): from_body(body) for key, body in bodies.items()}, assume)
 
 
 def _strings(table: Mapping[str, object], section: str, name: str) -> dict[str, str]:

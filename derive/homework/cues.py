@@ -67,6 +67,8 @@ class Cues:
     def mood(self) -> str | None:
         """Whether the words last assume something, pose it, or conclude it."""
         markers = [marker for marker in _MARKER.finditer(self.before) if not self._governs_another(marker)]
+        if markers and markers[-1].lastgroup != "poses" and "." in self.before[markers[-1].end() :]:
+            return None
         return markers[-1].lastgroup if markers else None
 
     def _governs_another(self, marker: re.Match[str]) -> bool:
@@ -76,10 +78,8 @@ class Cues:
             return False
         if marker[0].lower() in ("for", "at", "if", "when", "under"):
             return not re.search(r"\b(?:and|or)\W*$", rest) or self.chain.display
-        return self.chain.display and marker.lastgroup == "assumes" and not re.search(rf"(?:{FORMULA}[\s,]*|and\s*)$", rest) or (
-            self.chain.display and marker[0].lower() in ("with", "here", "where", "given") and len(self.chain.links) > 0
-            and not any(other.display for other in self.sentence.chains_in(self.sentence.around(self.chain)[0]))
-        )  # fmt: skip
+        listed = not self.chain.opens_row or re.search(r"\band\s*$", rest)
+        return self.chain.display and marker.lastgroup == "assumes" and not listed
 
     @property
     def notes(self) -> str:

@@ -66,6 +66,11 @@ class Sides:
     def lost(self) -> set[str]:
         return self._own(self.terms[0]) - self._tied_to(self.terms[1])
 
+    @property
+    def measured(self) -> set[str]:
+        """Variables of which some moment or chance is stated."""
+        return {name for c in setting_of(self.scope.facts).conditions if c.has("mean") for name in self._own(c)}
+
     @cached_property
     def unranged(self) -> set[str]:
         """Symbols of which the document does not say where they lie."""
@@ -111,7 +116,7 @@ def _on_random(sides: Sides) -> Iterator[str]:
     for name in sorted(lawless - scope.having("arbitrary")):
         if any(part.op == "cmp" and name in part.free for term in sides.terms for part in term.walk()):
             yield f"the law of {shown(name)} is not stated; `--assume` can supply it"
-        elif not is_rule and sides.lost & lawless:
+        elif not is_rule and sides.lost & lawless - sides.measured:
             yield f"the moments of {shown(name)} are not stated; `--assume` can supply them"
     if assumed := randomness.unstated(scope, sides.random - lawless, sides.terms):
         yield f"it fails if {assumed}, which is not stated"

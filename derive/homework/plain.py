@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from derive.homework import headings
@@ -25,10 +26,12 @@ _OPERATORS = "+-−*/^·×"
 _RULE = re.compile(r"\s*(?:[-=_*#]\s*){3,}$")
 _BULLET = re.compile(r"\s*(?:\(?[a-h]\)|\([ivx]+\)|•|#+|\(\d+\)(?=\s{2}))\s")
 _COMMENT = re.compile(r"(?<=\S)\s{2,}(?=[(\[][A-Za-z]{2,}\s|#|//|<-)")
+_LIST = re.compile(r"\b([A-Za-z])(?=1, ?(?:\.\.|…|[A-Za-z]2)|(?<=[xyXY])i\b)")
 
 
 def read(sheet: Sheet, text: str) -> list[Piece]:
     pieces: list[Piece] = []
+    lists = "".join(set(_LIST.findall(text)))
     for start, line in zip(sheet.line_starts, text.split("\n"), strict=False):
         if _RULE.match(line):
             continue
@@ -39,7 +42,8 @@ def read(sheet: Sheet, text: str) -> list[Piece]:
         if bullet := _BULLET.match(line, skipped):
             pieces.append(Words(". "))
             skipped = bullet.end()
-        pieces += _line(line[skipped:], sheet.offset + start + skipped)
+        found = _line(line[skipped:], sheet.offset + start + skipped)
+        pieces += [_with_subscripts(piece, lists) if isinstance(piece, Maths) else piece for piece in found]
         pieces.append(Words("\n"))
     return pieces
 
@@ -110,3 +114,16 @@ def _formula(text: str, offset: int, display: bool) -> list[Piece]:
     }  # fmt: skip
     maths = Maths(body, spans(offset, len(body)), Dialect.PLAIN, display, frozenset(names))
     return [maths, Words(text[len(body) :] + " ")]
+
+
+def _with_subscripts(maths: Maths, lists: str) -> Maths:
+    """`X1` is X₁; and where the text lists X1, ..., Xn, `Xi` is Xᵢ. `theta_hat` is `thetahat`."""
+    text, origins = maths.text, list(maths.origins)
+    indexed = rf"|(?<=(?<![A-Za-z])[{lists}])(?=[ijn](?![A-Za-z]))" if lists else ""
+    pattern = rf"(?<=[A-Za-zα-ω])(?<![0-9.][eE])(?<!log)(?<!ln)(?<!sqrt)(?=\d+(?![.\d]*[A-Za-z.]\w)){indexed}|_(?=(?:hat|bar|tilde)\b)"
+    for match in reversed(list(re.finditer(pattern, text))):
+        start, end = match.span()
+        filler = "" if match[0] else "_"
+        text = text[:start] + filler + text[end:]
+        origins[start:end] = origins[start : start + len(filler)]
+    return replace(maths, text=text, origins=origins)

@@ -70,6 +70,8 @@ class _Phrase:
     subjects: list[Node]
     before: str
     after: str
+    # The few words on either side, whatever their grammar.
+    nearby: str
 
     @property
     def names(self) -> list[str]:
@@ -126,16 +128,17 @@ class Prose:
             chains = self.sentence.chains_in(match[0])
             adjectives = _ADJECTIVES.search(text[max(match.start() - 80, 0) : match.start()])
             rest = text[match.end() :]
-            after = _CLAUSE_END.split(rest)[0] if _VERB.match(rest) and not chains[-1].display else ""
+            after = _CLAUSE_END.split(rest)[0] if _VERB.match(rest) and not (chains[-1].display and chains[-1].links) else ""
             if after and not re.match(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)", after):
                 chains = chains[-1:]
             elif after.startswith(" be") and any(chain.links for chain in chains[:-1]) and not re.search(r"s\b", after):
                 chains = chains[-1:]
             listed = [shapes.subjects_of(chain) for chain in chains if len(chain.links) < 3 and not (chain.display and chain.links)]
+            nearby = " ".join([*text[: match.start()].split()[-2:], *re.split(f"{FORMULA}|[,;]", rest)[0].split()[:8]])
             samples = [subjects for subjects in listed if DOTS in subjects]
             others = [subject for subjects in listed if DOTS not in subjects for subject in subjects]
             others = [subject for subject in others if symbol_name(subject) != "i"]
-            found += [_Phrase(subjects, adjectives[0] if adjectives else "", after) for subjects in (*samples, others) if subjects]
+            found += [_Phrase(subjects, adjectives[0] if adjectives else "", after, nearby) for subjects in (*samples, others) if subjects]
         return found
 
     def _lists(self, phrase: _Phrase) -> None:
@@ -182,6 +185,10 @@ class Prose:
                 return True
         if subject.is_("accent", "bar"):
             return True
+        if subject.is_("name", *"fgph") and re.match(r" (?:is|be|are) (?:an?y? )?(?:probability )?(?:densit|pdf)", phrase.after):
+            for function in set(phrase.names) - self.scope.defined:
+                self.scope.facts = self.scope.facts.with_function(function, "density")
+            return True
         for pattern, body in _NAMED_STATISTICS.items():
             if re.match(rf" \w+ (?:the (?:usual |unbiased )?)?{pattern}\b(?! of)", phrase.after) and len(sizes) == 1 and body:
                 [(base, size)] = sizes.items()
@@ -218,9 +225,12 @@ class Prose:
         chain, rest = self.sentence.chain(mark), self.sentence.text.partition(mark)[2]
         head, body = chain.sides[0].tree, chain.sides[-1].tree
         self.scope.forget(*phrase.names, ranges=False)
+        if head and head.is_("name", *"fgp") and not chain.links:
+            head = laws.call(head.text, [name("x")])
         if head and not chain.links and (parts := call_parts(head)) and (function := symbol_name(parts[0])):
             point = parts[1][0]
-            self.scope.forget(function)
+            if function in self.scope.defined:
+                return False
             self.scope.facts = self.scope.facts.with_function(function, "density")
             everywhere = relation(point, "<", statements.INFINITY)
             return not is_mass and laws.own_law(self.scope, phrase.subjects, head, head, [everywhere], False)
@@ -265,6 +275,8 @@ class Prose:
             for subject in phrase.each:
                 self.scope.assume(relation(subject, "in", group(joined("list", ",", [num(0), num(1)]), "{}")))
         elif binary or _CONSTRAINS.search(said) or re.search(r"mean (?:zero|of zero)", said):
+            self.scope.murky |= set(phrase.names)
+        elif _CONSTRAINS.search(phrase.nearby) and any(name("i") in subject.walk() for subject in phrase.each):
             self.scope.murky |= set(phrase.names)
         elif _LAWLIKE.search(said):
             self.scope.murky |= {found for found in phrase.names if found[0].isupper() or "hat" in found}

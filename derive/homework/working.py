@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from derive.errors import InputError
-from derive.homework import constants, laws, randomness, roles, shapes, solved
+from derive.homework import constants, laws, randomness, roles, shapes, shorthand, solved
 from derive.homework.cues import Cues
 from derive.homework.scope import Scope, without
 from derive.homework.weighing import Weighing, undecided
@@ -66,6 +66,7 @@ class Working:
             return Finding(undecided(f"the {'right' if left else 'left'} side was not read: {unread.problem}"))
         if sign in ("~", "in", "perp", "to"):
             return Finding(Verdict("cited", "laws, sets and convergence are taken as stated")) if not opens else self._statement()
+        left, right = (shorthand.with_tabled_laws(self.scope, shorthand.without_dots(side)) for side in (left, right))
         if sign in (":=", "=:"):
             return self._definition(*((left, right) if sign == ":=" else (right, left)), explicit=True)
         if shapes.has_differential(left) and shapes.has_differential(right) and "d" not in self.scope.facts.symbols:
@@ -183,6 +184,9 @@ class Working:
 
     def _claim(self, left: Node, sign: str, right: Node, position: int) -> Finding:
         cues, chain = self.cues, self.cues.chain
+        if all(any(part.kind == "pm" for part in side.walk()) for side in (left, right)):
+            both = [self._claim(shorthand.with_sign(left, k), sign, shorthand.with_sign(right, k), position) for k in (True, False)]
+            return Finding(next((found for found in both if not found.verdict.confirmed), both[0]).verdict)
         exact = cues.exact and shapes.is_number(right) and "exactly" in cues.before
         options = [Weighing(self.scope, claim, cues.universal, exact) for claim in constants.claims(self.scope, chain, left, sign, right)]
         weighing = options[0]
@@ -226,7 +230,7 @@ class Working:
         is_plain = all(map(symbol_name, members(found[0][1].args[0]))) if found[0][1].kind == "group" else True
         is_stated = any(node.args[:1] == (sides.left,) for node in scope.facts.conditions)
         described = lawless <= scope.having("random") and not lawless & scope.murky
-        return not described or bool(sides.lost & lawless) or (is_plain and not is_stated and not shapes.symbols(sides.left) & scope.defined and self.cues.mood != "concludes")
+        return not described or bool(sides.lost & lawless - sides.measured) or (not shapes.symbols(sides.right) and self.cues.mood is None and not self.cues.chain.display) or (is_plain and not is_stated and not shapes.symbols(sides.left) & scope.defined and self.cues.mood != "concludes")
 
     def _posed(self, weighing: Weighing, position: int, line: Node | None) -> Finding:
         scope, cues, sides = self.scope, self.cues, weighing.sides
@@ -239,6 +243,7 @@ class Working:
         if shapes.is_name(sides.right) and sides.new and not cues.solving and line.signs == ("=",) and scope.define(sides.right, sides.left):
             return given("a definition")
         constrains = cues.mood == "assumes" or re.search(r"satisf|constraint|subject to|since|because|such that", cues.before)
+        constrains = constrains or (not cues.solving and len(cues.chain.links) == 1 and line.args[0].args[:1] and line.args[0].args[0].kind == "big")
         if constrains and not (self.following and solved.next_line(scope, line, self.following)):
             scope.assume(line)
             return given("an assumption")

@@ -1,0 +1,78 @@
+"""Shorthand that is written out before a step is judged: dots, and tabled laws named inside P( )."""
+
+from derive.homework import laws, shapes
+from derive.homework.scope import Scope
+from derive.meaning.names import symbol_name
+from derive.notation.tree import DOTS, Node, group, name, num, relation, substitute
+
+
+def _differences(first: Node, last: Node) -> set[tuple[Node, Node]]:
+    if first == last:
+        return set()
+    if first.args and (first.kind, first.text, len(first.args)) == (last.kind, last.text, len(last.args)):
+        return {pair for parts in zip(first.args, last.args, strict=True) for pair in _differences(*parts)}
+    return {(first, last)}
+
+
+def _general(first: Node, last: Node, index: Node) -> Node:
+    if first == last:
+        return first
+    if _differences(first, last) == {(first, last)}:
+        return index
+    return first.with_args(*(_general(a, b, index) for a, b in zip(first.args, last.args, strict=True)))
+
+
+def without_dots(node: Node) -> Node:
+    """`x_1 + ⋯ + x_n` as a sum, and `x_1 ⋯ x_n` as a product, where one whole number rises by one from term to term."""
+    node = node.map(without_dots)
+    parts = [part for part in node.args if not part.is_("op", "*")]
+    if node.kind not in ("add", "product") or len(parts) < 3 or parts[-2] != DOTS or parts.count(DOTS) > 1:
+        return node
+    *shown, _, last = parts
+    pairs = _differences(shown[0], last)
+    index = next((name(letter) for letter in "ijlk" if name(letter) not in node.walk()), None)
+    if len(pairs) != 1 or index is None:
+        return node
+    [(lower, upper)] = pairs
+    term = _general(shown[0], last, index)
+    if not lower.text.isdigit() or (len(shown) == 1 and term.kind == "name"):
+        return node
+    if any(substitute(term, {index: num(int(lower.text) + k)}) != part for k, part in enumerate(shown)):
+        return node
+    operator = Node("big", "sum" if node.kind == "add" else "prod", (relation(index, "=", lower), upper))
+    return Node("group", "()", (Node("product", "", (operator, group(term))),), node.start, node.end)
+
+
+def _tabled(node: Node) -> tuple[str, Node] | None:
+    """The family and degrees of freedom of χ²₃ or t₉."""
+    inner = node.args[0] if node.kind == "pow" and node.args[1] == num(2) else node
+    if inner.kind == "sub" and inner.args[1].text.isdigit():
+        if inner.args[0] == name("chi") and inner is not node:
+            return "ChiSquared", inner.args[1]
+        if inner.args[0] == name("t") and inner is node:
+            return "StudentT", inner.args[1]
+    return None
+
+
+def with_tabled_laws(scope: Scope, tree: Node) -> Node:
+    """In `P(Z > 2)` and `P(χ²₃ > 7.81)`, a letter that the document has not introduced has its usual law."""
+    known = scope.defined | scope.facts.variables.keys() | scope.murky
+    for operator, event in shapes.moments(tree):
+        if operator != "P" or not any(part.kind == "rel" for part in event.walk()):
+            continue
+        if name("Z") in event.walk() and "Z" not in known and all(s.islower() for s in shapes.symbols(event) - {"Z"}):
+            laws.declare(scope, [name("Z")], laws.call("N", [num(0), num(1)]), "", {})
+        for part in event.walk():
+            if (found := _tabled(part)) and len(shapes.symbols(event)) == 1 and symbol_name(part) not in scope.defined:
+                variable = Node("sub", "", (name(found[0]), found[1]))
+                laws.declare(scope, [variable], laws.call(found[0], [found[1]]), "", {})
+                tree = substitute(tree, {part: variable})
+    return tree
+
+
+def with_sign(tree: Node, upper: bool) -> Node:
+    """One of the two formulas that ± stands for."""
+    if tree.kind == "pm":
+        operand = with_sign(tree.args[0], upper)
+        return operand if upper else Node("neg", "", (operand,), tree.start, tree.end)
+    return tree.map(lambda part: with_sign(part, upper))
