@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from derive.errors import InputError, NoDerivation
 
 if TYPE_CHECKING:
+    from derive.api.check import Report, check
     from derive.api.derivation import Derivation
     from derive.api.models import density, law, pmf
     from derive.api.verbs import (
@@ -36,6 +37,7 @@ _VERBS = tuple(
     "chisq combine decide distribution fisher improve interval match mgf mle moments mse normalize posterior probability sufficient test".split()
 )
 _HOMES = {
+    "derive.api.check": ("Report", "check"),
     "derive.api.derivation": ("Derivation",),
     "derive.api.models": ("density", "law", "pmf"),
     "derive.api.verbs": _VERBS,
@@ -46,7 +48,9 @@ __all__ = [
     "InputError",
     "NoAnswer",
     "NoDerivation",
+    "Report",
     "Unsolved",
+    "check",
     "chisq",
     "combine",
     "decide",

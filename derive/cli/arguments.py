@@ -8,11 +8,24 @@ from pathlib import Path
 from derive.cli import verbs
 
 _EXAMPLES = """examples:
+  derive check homework.tex
   derive fisher "X_1..X_n ~ Poisson(lambda)" --for lambda
   derive posterior "X ~ Binomial(n, p); p ~ Beta(a, b)" --for p -o posterior.pdf
   derive moments "X ~ density(2x, 0 < x < 1)" --of X --latex
 
-exit status: 0 done; 2 the input or the call is at fault; 3 no derivation was found"""
+exit status: 0 done; 1 a step is wrong; 2 the input or the call is at fault; 3 no derivation was found"""
+
+_CHECK = "Checks each step of working in .tex, .md, .qmd, .Rmd, .ipynb and .txt files, as their authors wrote them."
+
+
+def _add_check(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a document, a folder of them, or - for standard input")
+    parser.add_argument("--assume", default="", metavar="MODEL", help="what the documents leave out, such as 'X ~ Poisson(lambda); n > 1'")
+    parser.add_argument("--context", type=Path, metavar="FILE", help="a document that states the problem")
+    parser.add_argument("--hints", action="store_true", help="name the line and the kind of slip, but not the correction")
+    parser.add_argument("--all", action="store_true", help="list the confirmed and given steps too")
+    parser.add_argument("--strict", action="store_true", help="exit with 1 for an undecided or cited step too")
+    parser.add_argument("--json", action="store_true", help="print every step as JSON")
 
 
 def _add_outputs(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +45,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    _add_check(commands.add_parser("check", help="find the wrong line in homework", description=_CHECK))
     verbs.add_to(commands, _add_outputs)
     proofs = commands.add_parser("proofs", help="list the course's proofs, or write them all")
     proofs.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="write each as .tex and .pdf")

@@ -13,9 +13,13 @@ BAD_INPUT, NOT_FOUND, INTERRUPTED = 2, 3, 130
 
 def main(argv: Sequence[str]) -> int:
     options = arguments.parse(argv)
-    from derive.cli import derivations
-
     try:
+        if options.command == "check":
+            from derive.cli import check
+
+            return check.run(options)
+        from derive.cli import derivations
+
         return derivations.run(options)
     except InputError as error:
         print(f"derive: {error}", file=sys.stderr)

@@ -131,7 +131,7 @@ class _Builder:
         if words.aside and self.main and self.main.links:
             self.main.links[-1].note += text
         elif not words.aside:
-            if self.last and self.last.display and not self.since_last.strip() and re.match(r"\s*[A-Z][a-z ]", text):
+            if self.last and self.last.display and not re.search(r"\w", self.since_last) and re.match(r"\s*[A-Z][a-z ]", text):
                 self.end_sentence()
             self.since_main += text
         self.since_last += text

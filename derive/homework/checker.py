@@ -22,7 +22,7 @@ from derive.judge.claims import Follows, Verdict
 from derive.meaning import statements
 from derive.meaning.names import symbol_name
 from derive.notation.terminal import plain
-from derive.notation.tree import Node, members, op, relation
+from derive.notation.tree import Node, members, name, op, relation
 
 _Result = TypeVar("_Result")
 
@@ -98,7 +98,7 @@ class Checker:
         clock = self.scope.clock
         if opening and mark.new_problem:
             self.scope = opening
-            self.scope.born = {name: (section, clock) for name, (section, _) in opening.born.items()}
+            self.scope.born = {symbol: (section, clock) for symbol, (section, _) in opening.born.items()}
         self.scope.section, self.scope.clock = (opening or self.scope).section, clock
         self.sections.append((mark.level, self.scope.copy()))
         self.scope.section += (number,)
@@ -198,6 +198,8 @@ class Checker:
         elif not re.search(r"\b(?:reject\w*|accept\w*|against|alternative|otherwise)\b", cues.before, re.I):
             if chain.signs[0] == "in" and chain.sides[1].tree.is_("name", "ℝ", "R"):
                 scope.mark("real", *filter(None, map(shapes.base_of, subjects)))
+            if name("pi") in shapes.subjects_of(chain) and not shapes.symbols(tree):
+                scope.facts = scope.facts.with_symbols("pi")
             scope.assume(tree)
         return given("a condition")
 
@@ -207,7 +209,7 @@ class Checker:
         conditional = head.kind == "list" and "|" in head.signs
         subjects = subjects[: head.signs.index("|") + 1] if conditional else subjects
         names = {shapes.base_of(subject) for subject in subjects if subject.kind != "dots"}
-        lawful = {name for name, variable in scope.facts.variables.items() if variable.law}
+        lawful = {base for base, variable in scope.facts.variables.items() if variable.law}
         derived = None in names or any(s.is_("accent", "bar") for s in subjects) or (conditional and names & lawful)
         if derived or (names & scope.defined and cues.mood != "assumes"):
             if not names & (scope.defined | lawful):

@@ -37,7 +37,7 @@ def _first_argument(chain: Chain) -> tuple[str, ...]:
     return () if None in names else tuple(map(str, names))
 
 
-def claims(scope: Scope, chain: Chain, left: Node, sign: str, right: Node) -> list[Relation]:
+def claims(scope: Scope, chain: Chain, left: Node, sign: str, right: Node, loosely: bool = False) -> list[Relation]:
     """The step as a claim; several, if it is not said which variable its constant is free of."""
     claim = Relation(left, sign, right, limit=scope.limit)
     if any(part.is_("name", "O", "o") for part in (*left.walk(), *right.walk())) and scope.limit is None:
@@ -55,7 +55,7 @@ def claims(scope: Scope, chain: Chain, left: Node, sign: str, right: Node) -> li
         stated = {n for node in scope.facts.conditions for n in shapes.symbols(node)}
         letters = {*_WORDS, *scope.having("loose"), *((once - stated) & ({"C"} | (once if scope.focus else set())))}
         (bare_left, first), (bare_right, second) = _split(scope, left, letters), _split(scope, right, letters)
-        if not (first or second) or (shapes.symbols(bare_left) | shapes.symbols(bare_right)) & letters:
+        if not (first or second or loosely) or (shapes.symbols(bare_left) | shapes.symbols(bare_right)) & letters:
             return [claim]
         claim = replace(claim, left=bare_left, right=bare_right, up_to_constant=True)
     elif sign != "propto":

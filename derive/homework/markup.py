@@ -20,6 +20,10 @@ _HIDDEN_MARKDOWN = re.compile(
     r"|^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\2[`~]*[ \t]*$|\Z)|(?<![`$])(`{1,2})[^`\n]+\3|~~[^~\n]+~~|^[ \t]*>+(?![=>])|\{#[^}\n]*\}",
     re.S | re.M,
 )
+# Under a list item, the same indent only continues the item.
+_INDENTED_CODE = re.compile(
+    r"(?P<keep>^(?:[-*+]|\(?\w{1,2}[.)])[ \t].*(?:\n(?:[ \t].*)?$)*)|(?<=\n\n)(?:(?: {4}|\t)(?:(?!\$\$)[^\\\n])+(?:\n|\Z))+(?=\n|\Z)", re.M
+)
 _DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|dmath|IEEEeqnarray|aligned|math"
 _LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _MARK = re.compile(
@@ -40,7 +44,10 @@ def _blanked(text: str, hidden: re.Pattern[str]) -> str:
 
 
 def visible(text: str, is_tex: bool) -> str:
-    return _blanked(text, _HIDDEN_TEX if is_tex else _HIDDEN_MARKDOWN)
+    if is_tex:
+        return _blanked(text, _HIDDEN_TEX)
+    text = _blanked(text, _HIDDEN_MARKDOWN)
+    return _blanked(text, _INDENTED_CODE) if "$" in text else text
 
 
 @dataclass

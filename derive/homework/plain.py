@@ -70,7 +70,7 @@ def _is_word(chunk: str, before: str, after: str) -> bool:
         return not is_symbol and (bool(_WORD.fullmatch(after)) or (after[:1].isalnum() and _is_word(before, "", "")))
     match = _WORD.fullmatch(chunk)
     if match is None or _ACCENTED.fullmatch(match[1]):
-        return not chunk.strip(".,:;#") and chunk not in ("...", "..", ",")
+        return not chunk.strip(".,:;#") and ".." not in chunk and chunk != ","
     word = match[1]
     joined = (before[-1:] in tuple(_JOINS) and chunk[0] != "(") or (after[:1] in tuple(_JOINS) and chunk[-1].isalpha())
     if word in _MATHS_WORDS:
@@ -112,6 +112,7 @@ def _formula(text: str, offset: int, display: bool) -> list[Piece]:
         if run not in _MATHS_WORDS and not _ACCENTED.fullmatch(run) and not any(word in run for word in vocabulary.GREEK)
         and re.search("[aeiou]", run[1:])
     }  # fmt: skip
+    body = re.sub(r"(?<=[\d)] )x(?= \(?\d)", "×", body)
     maths = Maths(body, spans(offset, len(body)), Dialect.PLAIN, display, frozenset(names))
     return [maths, Words(text[len(body) :] + " ")]
 

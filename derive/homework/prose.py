@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from derive.errors import InputError
 from derive.homework import laws, shapes
@@ -14,9 +15,9 @@ from derive.meaning import statements
 from derive.meaning.facts import Variable
 from derive.meaning.names import call_parts, name_tree, symbol_name
 from derive.notation.parser import parse
-from derive.notation.tree import DOTS, Node, group, joined, name, num, relation, substitute
+from derive.notation.tree import DOTS, Node, group, joined, name, num, op, relation, substitute
 
-_SUBJECTS = re.compile(rf"{FORMULA}(?: ?(?:,|,? and) {FORMULA})*")
+_SUBJECTS = re.compile(rf"{FORMULA}(?: ?(?:, ?[.…]* ?,|,|,? and) {FORMULA})*")
 _ADJECTIVES = re.compile(
     r"(?:\b(?:non-?(?:negative|zero)|positive|negative|real|integers?|whole|natural|numbers?|constants?|any|every|all|each"
     r"|arbitrary|fixed|such|counts?|random|variables?|events?|independent|iid|data|continuous|known|two|three|of|size"
@@ -25,27 +26,31 @@ _ADJECTIVES = re.compile(
 )
 _VERB = re.compile(
     r" ?,? ?(?:(?:which|that|each|all|both) )?(?:is|are|be|ha(?:ve|s)|may|can|takes?|follows?|denotes?|stands?|represents?"
-    r"|form|come|ranges?|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having)\b"
+    r"|form|come|ranges?|lies?|in|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having)\b"
 )
 _CLAUSE_END = re.compile(rf";|\b(?:let|where|then|so|while|but|since)\b|(?:,| and) (?:the \w+ )?{_SUBJECTS.pattern} (?:is|are|be|ha[sv])|,? and the (?!same)")
 _SAMPLE = words(r"iid|random sample|a sample|identically distributed|independent copies")
-_DEPENDENT = words(r"not (?:necessarily |be |assumed )*independent|dependent|correlated|without replacement")
+_DEPENDENT = words(r"not (?:necessarily |be |assumed )*independent|dependent|correlated|correlation|covariance|without replacement")
 _LAWLIKE = words(
     r"distribut\w+|density|pdf|pmf|cdf|mass|law|mgf|symmetric\w*|uniform\w*|normal\w*|number of|indicators?|values?"
-    r"|outcomes?|die|dice|coins?|tosse?s?|rolls?|unbiased|estimat\w+|uncorrelated|exclusive|disjoint|partition\w*|subset"
+    r"|outcomes?|die|dice|coins?|tosse?s?|rolls?|unbiased|uncorrelated|partition\w*|subset"
     r"|exhaustive|errors?|residuals?|time|lifetimes?|sum|total|maximum|minimum|largest|smallest|binary"
 )
 _CONSTRAINS = words(
     r"cent(?:e?red)|standardi[sz]ed|normali[sz]ed|(?:sums?|adds?|summing)(?: up)? to|orthogonal|sorted|ordered|increasing"
     r"|roots?|solutions?|solves?|maximi[sz]e[sr]|minimi[sz]e[sr]|MLE|(?:least.squares|likelihood) estimat\w+|residuals?"
-    r"|fitted|quantile|median|critical|even|odd|multiple of|equal|same|less|greater|larger|smaller|exceeds?|between|below"
+    r"|fitted|quantile|median|critical|even|odd|multiple of|equal|same|less|greater|larger|smaller|exceeds?|below"
     r"|above|at (?:least|most)|small|large|weights|probabilities|proportions|complement|indicators?|ranks?|total|sum of"
+)
+_EITHER_SIGN = re.compile(
+    r"positive,? or negative|negative or positive|(?:either|any) sign|negative\b.*\b(?:included|allowed|too|as well)"
+    r"|(?:possibly|perhaps|including|even|may be|can be|might be) negative"
 )
 _BINARY = words(rf"(?:zero|{FORMULA}) or (?:one|{FORMULA})|binary|indicators?")
 _MOMENT = re.compile(rf"\b(mean|expectation|expected value|variance|standard deviation|sd|covariance|correlation)(?: is| of| equal to)? ({FORMULA}|zero|one)")
 _FOCUS = re.compile(
     r"(?:functions? of|proportional\w* (?:is |are )?in|free of|(?:depend\w* on|involv\w+|independent of)|constants? in"
-    rf"|posterior (?:\w+ )?(?:of|for)|likelihood (?:of|for)|kernel in) (?:the \w+ )?({_SUBJECTS.pattern})",
+    rf"|posterior (?:\w+ )?(?:of|for|in)|likelihood (?:of|for|in)|kernel in) (?:the \w+ )?({_SUBJECTS.pattern})",
     re.I,
 )
 _NAMED_STATISTICS = {
@@ -113,7 +118,7 @@ class Prose:
         if re.search(r"\b(?:both|they|all|these|variables|two) (?:are|be)|\bassum\w+ independence|by independence", text, re.I) and len(mentioned) < 2:
             mentioned = [*mentioned, *self.scope.facts.variables]
         notes = " ".join(link.note for chain in self.sentence.chains for link in chain.links)
-        if _DEPENDENT.search(text):
+        if _DEPENDENT.search(re.sub(r"(?:the|their|zero|of) (?:covariance|correlation)", "", text)) and not re.search(r"(?:are|be) independent", text):
             self.scope.mark("dependent", *(mentioned or self.scope.facts.variables))
         elif re.search(r"\bindep|\biid\b|random sample", f"{text} {notes}", re.I) and not re.search(r"conditionally|pairwise", text):
             for chain in self.sentence.chains if re.search(r"independence|indep\b", f"{text} {notes}") else ():
@@ -134,6 +139,8 @@ class Prose:
             elif after.startswith(" be") and any(chain.links for chain in chains[:-1]) and not re.search(r"s\b", after):
                 chains = chains[-1:]
             listed = [shapes.subjects_of(chain) for chain in chains if len(chain.links) < 3 and not (chain.display and chain.links)]
+            if re.search(r", ?[.…]* ?,", match[0]) and len(listed) > 1:
+                listed = [[*listed[0], DOTS, *listed[-1]]]
             nearby = " ".join([*text[: match.start()].split()[-2:], *re.split(f"{FORMULA}|[,;]", rest)[0].split()[:8]])
             samples = [subjects for subjects in listed if DOTS in subjects]
             others = [subject for subjects in listed if DOTS not in subjects for subject in subjects]
@@ -153,13 +160,14 @@ class Prose:
     def _domain(self, phrase: _Phrase) -> None:
         scope, said, names = self.scope, phrase.adjectives, phrase.names
         said = re.sub(r"(?:not|need not be) (?:necessarily )?(?:an? )?\w+|whole or not|false.\w+|(?:test\w*) \w+", "", said)
-        either_sign = re.search(r"positive,? or negative|negative or positive|(?:either|any) sign", said)
+        either_sign = _EITHER_SIGN.search(said)
+        self._interval(phrase)
         if re.search(r"\b(?:any|every|all|arbitrary)\b", said) and "such" not in said and "random" not in said:
             valued = [n for n in names if (d := scope.facts.definitions.get(f"{n}/0")) and not shapes.symbols(d.body)]
             scope.forget(*valued, ranges=False)
             if "real" in said:
                 scope.forget(*(n for n in names if n not in scope.facts.variables and n not in scope.facts.sizes))
-        if either_sign or re.search(r"\breal\b|any number", said):
+        if either_sign or re.search(r"\breal\b|any (?:number|value)|arbitrary", said):
             scope.mark("real", *names)
         if re.search(r"\b(?:constants?|fixed|known|non-?random)\b", said):
             scope.mark("constant", *names)
@@ -172,8 +180,22 @@ class Prose:
         for subject in () if either_sign else phrase.each:
             for sign in (sign for pattern, sign in signs if re.search(pattern, said)):
                 scope.assume(relation(subject, sign, num(0)))
+        if re.search(r"\b(?:be|is|denotes?) (?:the|an?) (?!base|(?:usual )?constant|number\W*$)", said):
+            scope.facts = scope.facts.with_symbols(*(n for n in names if n in ("pi", "e") and "prior" not in said))
         if re.search(r"\b(?:integers?|counts?|constants?|real)\b", said):
             scope.facts = scope.facts.with_symbols(*(n for n in names if n in ("d", "e")))
+
+    def _interval(self, phrase: _Phrase) -> None:
+        """`p lies in [0, 1]` and `x is between 0 and n`."""
+        if found := re.match(rf"[\w ]*? (?:in|over|on|within) (?:the \w+ )?({FORMULA})", phrase.after):
+            region = self.sentence.chain(found[1]).tree
+            if region and region.kind == "group" and not any(n[0].isupper() for n in phrase.names):
+                for subject in phrase.each:
+                    self.scope.assume(relation(subject, "in", region))
+        elif found := re.match(rf"[\w ]*? between ({FORMULA}|zero) and ({FORMULA}|one)", phrase.after):
+            low, high = (laws.value_of(self.sentence, mark) for mark in found.groups())
+            for subject in phrase.each if low and high else ():
+                self.scope.assume(Node("rel", "", (low or DOTS, op("<"), subject, op("<"), high or DOTS)))
 
     def _statistic(self, phrase: _Phrase) -> bool:
         """`S² is the sample variance`, and `φ is the standard normal density`."""
@@ -199,12 +221,16 @@ class Prose:
         scope, said = self.scope, f"{phrase.before} {phrase.after}"
         if not all(found[0].isupper() or "epsilon" in found for found in phrase.names) and not re.search(r"random|iid|prior|drawn|sample from", said):
             return False
-        if re.search(r"\bevents?\b", phrase.adjectives):
+        if re.search(r"\b(?:events?|disjoint|exclusive)\b", phrase.adjectives):
             for event in phrase.names:
                 scope.adopt(scope.facts.with_variable(Variable(event)).with_function(event, "event"))
             scope.mark("random", *phrase.names)
             if re.search(r"\b(?:any|arbitrary)\b", said):
                 scope.mark("arbitrary", *phrase.names)
+            if re.search(r"(?<!not )(?<!necessarily )(?:disjoint|mutually exclusive)", said):
+                scope.mark("dependent", *phrase.names)
+                for pair in combinations(phrase.each, 2):
+                    scope.assume(relation(laws.call("P", [joined("logic", "and", pair)]), "=", num(0)))
             return not _LAWLIKE.search(said)
         if _SAMPLE.search(said):
             scope.mark("identical", *phrase.names)

@@ -38,12 +38,12 @@ def is_hypothesis(node: Node) -> bool:
     return node.kind == "list" and ":" in node.signs
 
 
-def defined_name(node: Node) -> tuple[str, str] | None:
+def defined_name(node: Node, symbols: frozenset[str] = frozenset()) -> tuple[str, str] | None:
     """The key under which a left side would be defined, and its name."""
     if not shapes.is_name(node):
         return None
     pattern = statements.defined_by(node.args[0] if node.kind == "pow" and node.args[1].text == "2" else node)
-    if pattern is None or pattern[0] in ("infty/0", "pi/0", "e/0", "B/2", "C/2"):
+    if pattern is None or (pattern[0] in ("infty/0", "pi/0", "e/0", "B/2", "C/2") and node.text not in symbols):
         return None
     return pattern[0], pattern[0].partition("/")[0].rstrip("_")
 

@@ -127,6 +127,12 @@ def _row(tokens: Tokens) -> _Row:
     return row
 
 
+def _multiplier(token: Token) -> Tokens:
+    power = {"thousand": "3", "million": "6", "billion": "9"}.get(token.text) if token.kind == "text" else None
+    spelt = (("op", "*"), ("num", "10"), ("op", "^"), ("num", power or ""))
+    return [token._replace(kind=kind, text=text) for kind, text in spelt] if power else [token]
+
+
 def _as_names(tokens: Tokens) -> Tokens:
     """Words that an operator acts on, as in `\\text{bias}^2 + \\text{const}`, are symbols; so is a family after ~."""
     named = list(tokens)
@@ -140,7 +146,7 @@ def _as_names(tokens: Tokens) -> Tokens:
 
 
 def _fragments(tokens: Tokens) -> list[Fragment]:
-    tokens = _as_names(_unwrapped_remarks(tokens))
+    tokens = _as_names(_unwrapped_remarks([part for token in tokens for part in _multiplier(token)]))
     found = [Fragment([])]
     for cut, run in split(tokens, lambda token: token.kind in ("gap", "text", "connective", "stop")):
         last = found[-1]
@@ -193,7 +199,7 @@ def _at_commas(fragment: Fragment) -> list[Fragment]:
             continue
         pending += [comma, *item] if comma and pending else item
         in_range = groups and comma and pending[0].kind in ("num", "dots") and any(t.text == "=" for t in groups[-1])
-        if has_relation(item):
+        if has_relation(item) or (len(pending) == len(item) and not groups and any(t.kind == "open" for t in item)):
             groups.append(pending)
             pending = []
         elif comma and groups and (in_range or groups[-1][-1].kind == "dots"):

@@ -49,6 +49,20 @@ def without(facts: Facts, names: Iterable[str], ranges: bool = True) -> Facts:
     )
 
 
+def focused(facts: Facts, *trees: Node) -> Facts:
+    """The facts without the random variables that have no bearing on some formulas, and would only enlarge worlds."""
+    groups = [statements.depends_on(facts, node) & facts.variables.keys() for node in facts.conditions]
+    groups += [{name, *facts.parents(name), *(v.cells.names if v.cells else ())} for name, v in facts.variables.items()]
+    wanted = {name for tree in trees for name in statements.depends_on(facts, tree)}
+    for node in facts.conditions:
+        if shapes.moments(node) and shapes.symbols(node) & wanted:
+            wanted |= statements.depends_on(facts, node)
+    while more := {name for group in groups if group & wanted for name in group} - wanted:
+        wanted |= more
+    idle = facts.variables.keys() - wanted
+    return without(facts, idle, ranges=False) if idle else facts
+
+
 @dataclass
 class Scope:
     facts: Facts = field(default_factory=Facts)
@@ -121,7 +135,7 @@ class Scope:
                 is_equation = statement.kind == "rel" and statement.signs == ("=",)
                 facts = attempt.assuming(statement) if is_equation else statements.learn(attempt, statement)
                 added = [node for node in facts.conditions if node not in attempt.conditions]
-                if is_readable(facts) and all(satisfiable(facts, node) for node in added):
+                if is_readable(facts) and all(satisfiable(focused(facts, node), node) for node in added):
                     self.facts = facts
                     return True
             except (InputError, RecursionError):

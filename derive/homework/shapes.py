@@ -3,7 +3,7 @@
 from derive.homework.chains import Chain
 from derive.meaning.names import call_parts, symbol_name
 from derive.meaning.statements import INDEX_LETTERS
-from derive.notation.tree import EMPTY, Node, bare, joined, members, negative, relation, substitute
+from derive.notation.tree import EMPTY, Node, bare, joined, members, name, negative, num, relation, substitute
 
 ORDERINGS = frozenset(("<", "<=", ">", ">=", "!="))
 MOMENTS = frozenset(("E", "Var", "V", "Cov", "Corr", "SD", "P"))
@@ -87,6 +87,8 @@ def is_condition(chain: Chain) -> bool:
         return any(tree and tree.kind == "list" and any(p.kind == "dots" for p in tree.args) for tree in trees[1:])
     subjects = [bare(member) for tree in trees if tree for member in members(tree)]
     subjects = [part.args[0] if part.is_("group", "||") else part for part in subjects]
+    if set(signs) <= ORDERINGS and trees[1:] == [name("pi"), num(1)]:
+        return True
     return set(signs) <= ORDERINGS and any(is_name(part) and symbols(part) for part in subjects) and not any(
         tree and has_operator(tree) for tree in trees
     )  # fmt: skip

@@ -7,7 +7,7 @@ from functools import cached_property
 from derive.errors import InputError
 from derive.homework import randomness, ranges, shapes
 from derive.homework.doubts import Sides, doubts, shown
-from derive.homework.scope import Scope, without
+from derive.homework.scope import Scope, focused, without
 from derive.judge.claims import Follows, Relation, Verdict
 from derive.judge.verdicts import judge
 from derive.meaning.facts import Facts
@@ -58,7 +58,8 @@ class Weighing:
     @cached_property
     def facts(self) -> Facts:
         """The facts in force. A function that has no formula is arbitrary, if both sides use it at the same points."""
-        facts = replace(self.scope.facts, exact_decimals=True) if self.exact else self.scope.facts
+        facts = focused(self.scope.facts, self.sides.left, self.sides.right)
+        facts = replace(facts, exact_decimals=True) if self.exact else facts
         first, second = ({part for part in term.walk() if part.op == "apply"} for term in self.sides.terms)
         if first == second and not any(term.has("int", "sum", "mean") for term in self.sides.terms):
             for function in {part.data for part in first} - facts.functions.keys():
@@ -76,7 +77,7 @@ class Weighing:
             randomness.declare(self.scope, [self.sides.left, self.sides.right])
             verdict = judge(self.facts, self.claim)
             if not verdict.confirmed and self.sides.unranged:
-                usual = ranges.customary(self.facts, self.sides.unranged, self.lists)
+                usual = ranges.customary(self.facts, {s for s in self.sides.unranged if not self.universal or s.startswith(("sigma", "n"))}, self.lists)
                 if usual is not self.facts:
                     self.facts, verdict = usual, judge(usual, self.claim)
             return self._vetted(verdict) if verdict.confirmed else verdict

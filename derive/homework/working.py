@@ -90,8 +90,16 @@ class Working:
         unknown = solved.unknown_of(line)
         if unknown in shapes.symbols(premise.line) and unknown in scope.defined:
             scope.facts = without(scope.facts, [str(unknown)], ranges=False)
+        if not connective and line.kind == "rel" and len(line.args) == 3 and (len(self.cues.chain.links) > 1 or shapes.has_operator(line)):
+            if unknown not in shapes.symbols(premise.line) and not self.cues.solving:
+                return None
         weighing = Weighing(scope, Follows(premise.line, line, bool(connective and connective.text == "iff")))
         verdict = weighing.verdict
+        if verdict.kind == "undecided" and line.kind == "rel" and len(line.args) == 3 and not weighing.claim.both_ways:
+            # With no symbol to solve for, as where the lines speak only of a list, the first is taken as a fact.
+            assumed = scope.copy()
+            if assumed.assume(premise.line) and (again := Weighing(assumed, Relation(line.args[0], line.signs[0], line.args[2])).first).confirmed:
+                verdict = again
         several = premise.in_system or re.search(r"equations|system|simultaneous", self.cues.before)
         dropped = shapes.symbols(premise.line) - shapes.symbols(line) - scope.defined
         if not verdict.confirmed and not connective and (several or (dropped and not self.cues.solving and unknown is None)):
@@ -109,7 +117,9 @@ class Working:
         if left.kind == "list" and sign == "=" and not shapes.has_operator(right):
             scope.murky |= shapes.symbols(left)
             return given("values")
-        defined = roles.defined_name(left)
+        if sign == "=" and left.is_("name", "pi", "e") and (cues.mood == "assumes" or (shapes.symbols(right) and not shapes.has_operator(right))):
+            scope.facts = scope.facts.with_symbols(left.text)
+        defined = roles.defined_name(left, scope.facts.symbols)
         if sign != "=":
             is_new = defined and defined[1] not in scope.defined and not depends_on(scope.facts, right) & {defined[1]}
             is_bound = sign in shapes.ORDERINGS
@@ -187,13 +197,21 @@ class Working:
         if all(any(part.kind == "pm" for part in side.walk()) for side in (left, right)):
             both = [self._claim(shorthand.with_sign(left, k), sign, shorthand.with_sign(right, k), position) for k in (True, False)]
             return Finding(next((found for found in both if not found.verdict.confirmed), both[0]).verdict)
-        exact = cues.exact and shapes.is_number(right) and "exactly" in cues.before
+        exact = cues.exact and shapes.is_number(right)
+        if right.kind == "percent" and num(100) in left.args and left.kind == "product":
+            right = right.args[0]
         options = [Weighing(self.scope, claim, cues.universal, exact) for claim in constants.claims(self.scope, chain, left, sign, right)]
         weighing = options[0]
         if len({option.first.confirmed for option in options}) > 1:
             return Finding(undecided("it holds in some variables only; say which the constant is free of"), weighing)
         if weighing.first.confirmed:
             return Finding(weighing.first, weighing)
+        if sign == "=" and cues.drops_constants and shapes.symbols(left):
+            loose = [Weighing(self.scope, claim) for claim in constants.claims(self.scope, chain, left, sign, right, loosely=True)]
+            if any(option.first.confirmed for option in loose):
+                return Finding(loose[0].first if len(loose) == 1 else undecided("say which variable the constants are free of"))
+            if Weighing(self.scope, constants.claims(self.scope, chain, left, "propto", right)[0]).first.confirmed:
+                return Finding(undecided("the sides are only proportional; write ∝"), weighing)
         if cues.denied and not (chain.display and len(chain.links) > 1):
             return given("quoted, not asserted")
         is_last = position == len(chain.links) - 1
@@ -244,7 +262,7 @@ class Working:
             return given("a definition")
         constrains = cues.mood == "assumes" or re.search(r"satisf|constraint|subject to|since|because|such that", cues.before)
         constrains = constrains or (not cues.solving and len(cues.chain.links) == 1 and line.args[0].args[:1] and line.args[0].args[0].kind == "big")
-        if constrains and not (self.following and solved.next_line(scope, line, self.following)):
+        if constrains and not (self.following and self.following.chain.connective):
             scope.assume(line)
             return given("an assumption")
         if line.signs == ("=",) and not shapes.is_number(sides.left) and len(cues.chain.links) == 1:
@@ -278,18 +296,27 @@ class Working:
                 if shapes.has_decimal(claim.left) and (again := Weighing(self.scope, replace(claim, left=tree)).first).confirmed:
                     return again
             is_whole = claim.right.kind == "num" and len(claim.right.text) > 1 and claim.right.text.isdigit()
-            if is_whole and not cues.exact and not claim.right.text.endswith("0") and Weighing(self.scope, replace(claim, sign="approx")).first.confirmed:
+            if is_whole and len(claim.right.text) < 8 and not cues.exact and not claim.right.text.endswith("0") and Weighing(self.scope, replace(claim, sign="approx")).first.confirmed:
                 return undecided("it is true only as rounded; write ≈")
         partial = (position == 0 and cues.first_side_is_partial and not shapes.symbols(claim.left)) or (
             position == len(chain.links) - 1 and (cues.last_side_is_partial or _has_unit(chain.links[position].note))
         )
         if verdict.kind == "wrong" and partial:
             return undecided("the words next to it may be part of the formula")
-        if verdict.kind == "wrong" and len(chain.links) == 1 and not chain.display and weighing.sides.free and not (cues.mood == "concludes" or cues.universal or shapes.has_operator(claim.left)):
-            return undecided("it is not an identity; if it is assumed, say so")
+        if verdict.kind == "wrong" and len(chain.links) == 1 and not chain.resumes and self._may_be_condition(weighing):
+            return undecided("it is not an identity; if it is assumed, or to be solved, say so")
         if verdict.kind == "undecided" and cues.cites(position):
             return Verdict("cited", verdict.reason)
         return verdict
+
+    def _may_be_condition(self, weighing: Weighing) -> bool:
+        sides, cues = weighing.sides, self.cues
+        if not sides.free or cues.universal or cues.chain.signs == ["propto"] or any(term.has("remainder") for term in sides.terms):
+            return False
+        if shapes.has_operator(sides.left) or shapes.has_operator(sides.right) or shapes.symbols(sides.left) & self.scope.defined:
+            return False
+        is_linear = len(sides.free) == 1 and not any(term.has("pow", "fn") for term in sides.terms)
+        return is_linear or not cues.asserts_identity
 
     def conclude(self, line: int) -> None:
         """Keeps the chain's last side as the value of its first. `line` is that of its first slip, if any."""

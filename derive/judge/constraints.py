@@ -3,42 +3,91 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from mpmath import mp, mpf
 
 from derive.judge.arithmetic import Number, Undefined, real
-from derive.meaning.term import Term
+from derive.judge.reshaping import reshapings
+from derive.meaning.term import ZERO, Term
 
 if TYPE_CHECKING:
     from derive.judge.worlds import Key, World
 
-_EXACT_DIGITS, _QUADRATURE_DIGITS = 220, 34
+_EXACT_DIGITS, _QUADRATURE_DIGITS = 220, 36
 
 
 def solve(world: World, equations: Sequence[Term]) -> bool:
     """Each equation for a number that no earlier one rests on; failing that, all of them together."""
     if not equations:
         return True
-    averaged = any(equation.has("mean") for equation in equations) and bool(world.setting.densities)
-    digits = (
-        _QUADRATURE_DIGITS if averaged or any(equation.has("int", "lim") for equation in equations) else _EXACT_DIGITS
-    )
+    digits = _QUADRATURE_DIGITS if any(equation.has("int", "lim", "mean") for equation in equations) else _EXACT_DIGITS
     gaps = [equation.args[0] - equation.args[1] for equation in equations]
+    gaps.sort(key=lambda gap: (len(_lawless(world, gap)), gap.has("mean") and _has_square(gap)))
     with mp.workdps(digits + 10):
         settled: list[Key] = []
-        for gap in gaps:
+        for equation in equations:
+            _rule_out(world, equation)
+        for position, gap in enumerate(gaps):
             world.touched.clear()
             missed = world.evaluate(gap, digits=digits)
-            keys = [key for key in world.touched if key not in settled]
+            keys = [key for key in world.touched if key not in settled and (world.values[key] or _reluctance(key) < 3)]
             if not _is_met(missed, digits):
                 world.digits = min(world.digits, digits)
-                latest_first = keys[::-1]
-                if not any(_for_one(world, gap, key, digits) for key in sorted(latest_first, key=_reluctance)[:4]):
+                movable = sorted(keys[::-1], key=_reluctance)
+                symbols = [key for key in movable if not _reluctance(key)][:4]
+                if not (
+                    any(_for_one(world, gap, key, digits) for key in symbols)
+                    or _by_reshaping(world, gaps[: position + 1], digits)
+                    or any(_for_one(world, gap, key, digits) for key in movable[len(symbols) : 4])
+                ):
                     return _for_all(world, gaps, digits, [*settled, *keys])
             settled += keys
     return True
+
+
+def _lawless(world: World, gap: Term) -> list[str]:
+    """The variables with no law, events aside, that an equation averages over."""
+    facts = world.setting.facts
+    averaged = {name for part in gap.walk() if part.op == "mean" for name in part.args[0].free & part.data[0]}
+    return sorted(name for name in averaged if facts.variables[name].law is None and name not in facts.functions)
+
+
+def _rule_out(world: World, equation: Term) -> None:
+    """Gives no weight to the outcomes of an event whose chance is stated to be 0."""
+    chance, facts = equation.args[0], world.setting.facts
+    if chance.op == "mean" and equation.args[1] == ZERO and (events := sorted(chance.args[0].free)):
+        if all(facts.functions.get(name) == "event" and world.block(name) == world.block(events[0]) for name in events):
+            for place in range(len(world.outcomes(world.block(events[0])))):
+                if world.evaluate(chance.args[0], {name: real(world.outcome(name, place)) for name in events}):
+                    world.values[f"{world.block(events[0])}%{place}"] = Fraction(0)
+
+
+def _has_square(gap: Term) -> bool:
+    return any(part.op == "mean" and part.args[0].has("pow") for part in gap.walk())
+
+
+def _by_reshaping(world: World, gaps: list[Term], digits: int) -> bool:
+    """Meets the last equation by reshaping one variable, if that leaves the others met."""
+    names = _lawless(world, gaps[-1])
+    for name in reversed(names):
+        drawn = dict(world.values)
+        for reshaping in list(reshapings(world, name, [other for other in names if other != name])):
+
+            def missed(amount: Number) -> Number:
+                world.values.update({f"{name}@{k}": value for k, value in enumerate(reshaping(amount))})  # noqa: B023
+                return world.evaluate(gaps[-1], digits=digits)
+
+            with suppress(Undefined):
+                low, high = missed(mpf(0.25)), missed(mpf(0.75))
+                if not _is_met(low - high, digits):
+                    missed(0.25 + low / (low - high) / 2)
+                    if all(_is_met(world.evaluate(gap, digits=digits), digits) for gap in reversed(gaps)):
+                        return True
+            world.values.update(drawn)
+    return False
 
 
 def _is_met(gap: Number, digits: int) -> bool:
@@ -83,8 +132,8 @@ def _for_all(world: World, gaps: list[Term], digits: int, keys: list[Key]) -> bo
     """Newton's method, by the shortest step that meets the equations to first order."""
     world.touched.clear()
     missed = [world.evaluate(gap, digits=digits) for gap in gaps]
-    keys = [key for key in dict.fromkeys((*keys, *world.touched)) if not _is_whole(world, key)]
-    if not keys or len(keys) > 400:
+    keys = [key for key in dict.fromkeys((*keys, *world.touched)) if not _is_whole(world, key) and world.values[key]]
+    if not keys or len(keys) > 60:
         return False
     step = mpf(10) ** -(digits // 2)
     for _ in range(24):

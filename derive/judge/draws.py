@@ -15,6 +15,10 @@ class Style:
     counts: tuple[int, ...]
     tidy: tuple[str, ...] = ()
 
+    @property
+    def is_extreme(self) -> bool:
+        return self.sizes[1] > 8 or self.sizes[0] < 0.05 or self.counts[-1] > 8
+
     def real(self, random: Random, lower: Fraction | None, upper: Fraction | None, attempt: int) -> Fraction:
         if lower is not None and upper is not None:
             return lower + (upper - lower) * self.share(random, attempt)
@@ -74,3 +78,10 @@ SMALLEST = (
     Style((1, 1), 0.4, (2, 3, 4), ("1", "2", "3", "4", "5", "10")),
 )
 SHOWN = Style((1, 1), 0, (4, 5, 6), ("3/2", "5/2", "2", "3", "7/2", "5/4"))
+# Where a strict inequality is likeliest to be an equality.
+TIES = (Style((1, 1), 0, (0,), ("0",)), Style((1, 1), 0, (0,), ("1",)))
+
+
+def beyond(size: float) -> Style:
+    """Values past a large number that a formula names, where it may change its behaviour."""
+    return Style((size * 1.1, size * 4), 0.3, (int(size * 3), int(size * 4)))

@@ -42,6 +42,11 @@ class _Reducer(Symbolic):
         self.randomness, self.signs, self.level = Randomness(setting), signs, level
 
     def __call__(self, term: Term) -> Expr:
+        if term.op == "int" and any(part.op == "fn" and part.data in ("abs", "max", "min") for part in term.args[0].walk()):
+            # The rules take the variable to lie between the limits, in that order.
+            lower, upper = (self(end) for end in term.args[1:])
+            if upper != sympy.oo and lower != -sympy.oo and not self.signs.nonnegative(upper - lower):
+                raise NoDerivation("the order of the limits is not known")
         if term.op not in ("sum", "prod", "int") or not term.args[0].has("sum", "prod", "int", "mean", "lim"):
             return super().__call__(term)
         ends = [self(end) for end in term.args[1:]]

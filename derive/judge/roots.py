@@ -1,10 +1,11 @@
-"""The zeros of a function of one variable, by a scan for changes of sign. A zero that only touches is missed."""
+"""The zeros of a function of one variable, by a scan for changes of sign."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from mpmath import mp, mpf
 
-from derive.judge.arithmetic import Function, Number, unless_undefined
+from derive.judge.arithmetic import Function, Number, Overflow, Undefined, summit, unless_undefined
 
 _SPREAD = (
     "1e-6",
@@ -70,3 +71,18 @@ def _between(function: Function, a: Number, b: Number, at_a: Number, at_b: Numbe
             at_a /= 2
         b, at_b = x, value
     return None
+
+
+def all_zeros(function: Function, points: Iterable[Number]) -> list[Number]:
+    """Also looks into each dip between three points, where two zeros may lie close together, or one may touch."""
+    ordered = sorted(set(points))
+    values = [unless_undefined(function, x) for x in ordered]
+    found = []
+    for k in range(1, len(ordered) - 1):
+        before, here, after = values[k - 1 : k + 2]
+        if before and here and after and 1.001 < min(before / here, after / here):
+            with suppress(Undefined, Overflow):
+                bottom = summit(lambda x: -function(x) / here, ordered[k - 1], ordered[k + 1], 30)  # noqa: B023
+                tidy = mp.nint(bottom * 60) / 60
+                found += [bottom, tidy]
+    return zeros(function, [*ordered, *found])

@@ -52,6 +52,16 @@ def _with(term: Term, numeral: Term, value: Fraction) -> Term:
     return number(value) if term == numeral else term.map(lambda part: _with(part, numeral, value))
 
 
+def variants(line: Term, before: Term) -> list[list[Term]]:
+    """For each decimal that is new in a line, the line at both ends of what it may have been rounded from."""
+    numerals = _numerals(line, False) - _numerals(before, False)
+    return [[_with(line, numeral, end) for end in _ends(numeral, False)] for numeral in numerals]
+
+
+def _may_be_rounded(numeral: Term) -> bool:
+    return bool(numeral.data[0] >= 100 * numeral.data[1])
+
+
 def to_digits_written(left: Term, right: Term, rounded: set[Term], approximate: bool) -> Trial:
     exact = comparison(left, "=", right)
     moves_left = is_numeral(left) and not rounded & _numerals(right, approximate)
@@ -70,6 +80,13 @@ def to_digits_written(left: Term, right: Term, rounded: set[Term], approximate: 
             below += min(0, *(end - written for end in ends))
             above += max(0, *(end - written for end in ends))
         if not below * (1 + 1e-11) <= true - written <= above * (1 + 1e-11):
+            # A calculator carries more digits than its user copies down.
+            slack = real(Fraction(0))
+            for numeral in filter(_may_be_rounded, () if moves_left else _numerals(left, False)):
+                moved = value_in(world, _with(left, numeral, numeral.data[0] + numeral.data[1] * 49 / 100), 16, work)
+                slack += abs((moved or true) - true)
+            if below - slack <= true - written <= min(above, -below) + slack:
+                raise Unsure("it holds only if the decimals before it were rounded; more digits would settle it")
             return failure
         if not is_numeral(side) and abs(true - written) > abs(true) * _VAGUEST:
             raise Unsure("its decimals have too few digits to tell")

@@ -2,17 +2,18 @@
 
 from mpmath import mp, mpf
 
-from derive.judge import roots
+from derive.judge import roots, rounding
 from derive.judge.arithmetic import Function, Number, Undefined, Work, real, unless_undefined
 from derive.judge.evaluate import Evaluator
 from derive.judge.trials import Failure, Trial, is_analytic
 from derive.judge.worlds import World
-from derive.meaning.term import LAWS, Term, conjuncts
+from derive.meaning.term import LAWS, TWO, Term, conjuncts
 
 
 def unknowns(premise: Term, conclusion: Term) -> list[str]:
     """The symbols to solve for, with one that the conclusion isolates first."""
     lists = {part.data for term in (premise, conclusion) for part in term.walk() if part.op == "item"}
+    lists |= {name for term in (premise, conclusion) for part in term.walk() if part.op in ("sum", "prod", "order") for end in part.args[1:] for name in end.free}
     isolated = [side.data for part in conclusion.walk() if part.op == "cmp" for side in part.args if side.op == "sym"]
     return [name for name in dict.fromkeys((*isolated, *sorted(premise.free))) if name in premise.free - lists - {LAWS}]
 
@@ -21,6 +22,20 @@ def _gaps(statement: Term) -> list[Term]:
     if statement.op == "cmp":
         return [statement.args[0] - statement.args[1]]
     return [gap for part in statement.args for gap in _gaps(part)]
+
+
+def _factors(statement: Term) -> list[Term]:
+    """The sums under a power, at whose zeros a line may touch zero without crossing it."""
+    return [part.args[0] for part in statement.walk() if part.op == "pow" and part.args[0].op == "add" and part.args[1] == TWO]
+
+
+def _is_rounding(evaluator: Evaluator, premise: Term, conclusion: Term, variable: str, point: Number) -> bool:
+    """Whether the lines disagree at a point only because a decimal in the second is rounded."""
+    for variant in rounding.variants(conclusion, premise):
+        gaps = [[evaluator.value(gap, {variable: point}) for gap in _gaps(line)] for line in variant]
+        if any(low * high <= 0 for low, high in zip(*gaps, strict=True)):
+            return True
+    return False
 
 
 def follows(premise: Term, conclusion: Term, both_ways: bool, variables: list[str]) -> Trial:
@@ -52,9 +67,10 @@ def _along(
     """A failure among the values of one variable, and whether the premise held at any."""
     world = evaluator.world
     here = real(world.number(variable))
-    gaps = [evaluator.function_of(gap, variable, {}) for statement in (premise, conclusion) for gap in _gaps(statement)]
-    scan = [*roots.grid(-mp.inf, mp.inf), here]
-    edges = [zero for gap in gaps for zero in roots.zeros(gap, scan)]
+    written = dict.fromkeys(f for line in (premise, conclusion) for gap in _gaps(line) for f in (gap, *_factors(line)))
+    gaps = [evaluator.function_of(gap, variable, {}) for gap in written if variable in gap.free]
+    scan = [*roots.grid(-mp.inf, mp.inf), here, mpf(0), mpf(1), mpf(-1), mpf(2), mpf(0.5)]
+    edges = [zero for gap in gaps for zero in roots.all_zeros(gap, scan)]
     equation = any(part.op == "cmp" and part.data == "=" for part in conjuncts(premise))
     nearby = (
         []
@@ -71,6 +87,8 @@ def _along(
         if None in truths or not any(truths) or (tested and all(truths)) or not world.admits({variable: point}):
             continue
         tested |= bool(truths[0])
+        if truths[0] != truths[1] and _is_rounding(evaluator, premise, conclusion, variable, point):
+            continue
         if truths[0] != truths[1] and (truths[0] or both_ways) and (equation or point not in edges):
             lost = (
                 "satisfies the line before, but not this one"

@@ -43,20 +43,23 @@ def value_in(world: World, term: Term, digits: int, work: Work, values: Values |
     return value
 
 
-def differ(measure: Measure, analytic: bool, most: int) -> tuple[Number | None, Number | None] | None:
-    """The two values if they really differ: rounding shrinks as precision rises, and a true difference stays."""
+def differ(measure: Measure, analytic: bool, most: int, infinite: bool = False) -> tuple[Number | None, Number | None] | None:
+    """The two values if they really differ: rounding shrinks as precision rises, and a true difference stays.
+
+    Two infinite values agree only where `infinite` says that this is the claim.
+    """
     try:
-        return _differ(measure, *((20, 30) if analytic else (min(50, most - 14), min(200, most - 4))))
+        return _differ(measure, infinite, *((20, 30) if analytic else (min(50, most - 14), min(200, most - 4))))
     except Nested:
-        return _differ(measure, NESTED_DIGITS - 1, NESTED_DIGITS + 4)
+        return _differ(measure, infinite, NESTED_DIGITS - 1, NESTED_DIGITS + 4)
 
 
-def _differ(measure: Measure, coarse: int, fine: int) -> tuple[Number | None, Number | None] | None:
+def _differ(measure: Measure, infinite: bool, coarse: int, fine: int) -> tuple[Number | None, Number | None] | None:
     gaps = []
     for digits in (coarse, fine):
         left, right = measure(digits)
         if left is None or right is None or mp.isinf(left) or mp.isinf(right):
-            if left == right:
+            if left == right and infinite:
                 return None
             if not (left is not None and mp.isfinite(left)) and not (right is not None and mp.isfinite(right)):
                 raise Unsure("both sides diverge")
@@ -74,8 +77,20 @@ def _differ(measure: Measure, coarse: int, fine: int) -> tuple[Number | None, Nu
     return left, right
 
 
+def _is_lost_in_rounding(left: Number | None, right: Number | None) -> bool:
+    return left is not None and right is not None and (not left or not right)
+
+
 def comparison(left: Term, sign: str, right: Term) -> Trial:
     analytic = is_analytic(left, right)
+    parts = [*left.walk(), *right.walk()]
+    infinite = any(not side.free and INFINITY in side.walk() and not is_analytic(side) for side in (left, right))
+    infinite = infinite or left.op == right.op == "lim"
+    # Far out, 1 - exp(-x) is 1 to any precision.
+    saturates = any(
+        (part.op == "fn" and part.data not in ("abs", "max", "min", "floor", "ceil")) or (part.op == "pow" and part.args[1].free)
+        for part in parts
+    )
 
     def trial(world: World, work: Work) -> Failure | None:
         seen = []
@@ -89,7 +104,11 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
             seen.append((first, second))
             return seen[-1]
 
-        found = differ(measure, analytic, world.digits)
+        found = differ(measure, analytic, world.digits, infinite)
+        if found is None and sign not in ("=", "<=", ">=") and saturates and world.style.is_extreme:
+            raise Unsure("the sides are too close to tell apart")
+        if found and saturates and world.style.is_extreme and sign == "=" and _is_lost_in_rounding(*found):
+            raise Unsure("a side is too small to compute")
         if found is None:
             return None if sign in ("=", "<=", ">=") else Failure(seen[-1])
         if sign in ("=", "!="):

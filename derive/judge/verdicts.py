@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 
 from mpmath import mp
 
@@ -13,7 +13,7 @@ from derive.errors import InputError
 from derive.judge import optimum, rounding, solving, trials
 from derive.judge.arithmetic import Exhausted, Nested, NoValue, Number, Undefined, Unsure, Work
 from derive.judge.claims import Claim, Follows, Maximum, Relation, Verdict
-from derive.judge.draws import SMALLEST, STYLES
+from derive.judge.draws import SMALLEST, STYLES, TIES, Style, beyond
 from derive.judge.proof import Prover
 from derive.judge.trials import Failure, Trial
 from derive.judge.worlds import Key, Premises, World, premises_for, running_index
@@ -28,6 +28,7 @@ from derive.notation.tree import Node, op
 # Once this much work is done, three worlds are enough to call a step checked.
 _AMPLE_WORK = 2_500
 _FEWEST_WORLDS = 3
+_KINKS = ("abs", "max", "min", "floor", "ceil", "<", "<=")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class _Test:
     proof: Callable[[Prover], bool] = lambda _: False
     # Why a failure would not show that the step is wrong.
     doubt: str = ""
+    # Worlds to try beside the usual ones.
+    styles: tuple[Style, ...] = ()
 
 
 def judge(facts: Facts, claim: Claim, as_usual: bool = False) -> Verdict:
@@ -103,7 +106,30 @@ def _test(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> _Test:
     )
     vague = approximate and not (rounded and (rounding.is_numeral(right) or not right.free))
     doubt = "an approximation with no stated accuracy; a remainder such as O(1/n) would settle it" if vague else ""
-    return _Test(terms, trial, lambda prover: prover.relation(left, sign, right), doubt)
+    return _Test(terms, trial, lambda prover: prover.relation(left, sign, right), doubt, _telling_styles(terms, sign))
+
+
+def _has_kink(terms: tuple[Term, ...]) -> bool:
+    return any(part.op in ("cmp", "fn") and part.data in _KINKS for term in terms for part in term.walk())
+
+
+def _telling_styles(terms: tuple[Term, ...], sign: str) -> tuple[Style, ...]:
+    parts = [part for term in terms for part in term.walk()]
+    if any(part.op in ("item", "sum", "prod", "int", "mean", "lim", "apply") for part in parts):
+        return ()
+    kinked = sign != "=" or _has_kink(terms)
+    largest = max((abs(part.data) for part in parts if part.op == "num"), default=0)
+    return (*TIES * (sign in ("<", ">")), *([beyond(float(largest))] if kinked and 20 < largest < 10**9 else []))
+
+
+def holds(facts: Facts, claim: Claim) -> bool:
+    """Whether the judge confirms a claim as it is usually read. It spends nothing on a witness."""
+    try:
+        setting = setting_of(facts)
+        terms = next(readings(facts, _trees(claim), isinstance(claim, Relation) and claim.sign == "approx"))
+        return _decide(setting, _test(setting, claim, terms), with_witness=False).confirmed
+    except InputError:
+        return False
 
 
 def _with_remainder(claim: Relation, terms: tuple[Term, ...]) -> _Test:
@@ -190,7 +216,7 @@ def _worlds(premises: Premises, fixed: bool) -> Iterator[World]:
                 return
 
 
-def _decide(setting: Setting, test: _Test) -> Verdict:
+def _decide(setting: Setting, test: _Test, with_witness: bool = True) -> Verdict:
     premises = premises_of(setting, test.terms)
     names = frozenset().union(*(term.free for term in test.terms)) - setting.facts.data.keys()
     opaque = sorted({part.data for term in test.terms for part in term.walk() if part.op == "apply"})
@@ -201,8 +227,11 @@ def _decide(setting: Setting, test: _Test) -> Verdict:
     prover = Prover(setting, premises.conditions, premises.integers)
     assumptions = _assumptions(setting, premises)
     work, held, unsure = Work(settings.STEP_WORK), 0, ""
-    for tried, world in enumerate(_worlds(premises, fixed)):
-        if held >= len(STYLES) or (held >= _FEWEST_WORLDS and (work.done > _AMPLE_WORK or tried >= len(STYLES))):
+    ample = _AMPLE_WORK * (8 if test.styles or _has_kink(test.terms) else 1)
+    telling = (premises.world(style) for style in (() if fixed else test.styles))
+    usual = _worlds(premises, fixed)
+    for tried, world in enumerate(chain(islice(usual, 1), filter(None, telling), usual), -len(test.styles)):
+        if held >= len(STYLES) + len(test.styles) or (held >= _FEWEST_WORLDS and (work.done > ample or tried >= len(STYLES))):
             break
         try:
             failure = test.trial(world, work)
@@ -212,12 +241,12 @@ def _decide(setting: Setting, test: _Test) -> Verdict:
         except (Undefined, Unsure, NoValue, Nested) as error:
             unsure = str(error) or unsure
             continue
+        if failure and not with_witness:
+            return Verdict("undecided")
         if failure:
             undefined = [name for name in opaque if name not in setting.facts.functions]
             doubt = test.doubt or (f"`{undefined[0]}` is not defined; its formula would settle it" if undefined else "")
-            if doubt or (
-                test.proof(prover) and not failure.at and all(v is not None and mp.isfinite(v) for v in failure.values)
-            ):
+            if doubt or (not failure.at and not _diverges(failure) and test.proof(prover)):
                 return Verdict("undecided", doubt or "exact algebra and the numbers disagree", assumptions=assumptions)
             return replace(_refutation(test, premises, world, failure, work), assumptions=assumptions)
         held += 1
@@ -240,9 +269,11 @@ def _assumptions(setting: Setting, premises: Premises) -> tuple[str, ...]:
 def _refutation(test: _Test, premises: Premises, world: World, failure: Failure, work: Work) -> Verdict:
     """The verdict, with the tidiest world in which the claim fails."""
     work = Work(min(work.done * 6 + 3_000, settings.STEP_WORK))
-    for tidy in (premises.world(style, seed) for style in SMALLEST for seed in range(4)):
+    seeds = range(1 if premises.equations else 4)
+    for tidy in (premises.world(style, seed) for style in SMALLEST for seed in seeds):
         with suppress(Undefined, Unsure, NoValue, Nested):
-            if tidy and (found := test.trial(tidy, work)):
+            found = test.trial(tidy, work) if tidy else None
+            if tidy and found and _diverges(found) <= _diverges(failure):
                 world, failure = tidy, found
                 break
     names = frozenset().union(*(term.free for term in test.terms))
@@ -261,6 +292,10 @@ def _refutation(test: _Test, premises: Premises, world: World, failure: Failure,
         dict(sorted(witness.items())),
         tuple(map(shown, failure.values)),
     )
+
+
+def _diverges(failure: Failure) -> bool:
+    return not all(value is not None and mp.isfinite(value) for value in failure.values)
 
 
 def _is_shown(key: Key, names: frozenset[str], world: World) -> bool:

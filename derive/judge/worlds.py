@@ -21,6 +21,8 @@ from derive.meaning.term import LAWS, Term, compare, number, sym
 Key = str | tuple[str, tuple[int, ...]]
 _ATTEMPTS = 25
 _OUTCOMES = 5
+# For all the attempts at one world.
+_BUILDING_WORK = 4_000
 
 
 class Premises:
@@ -37,11 +39,12 @@ class Premises:
 
     def world(self, style: Style, seed: int = 0) -> World | None:
         if (style, seed) not in self._worlds:
+            work = Work(_BUILDING_WORK * (12 if self.setting.densities else 1))
             attempts = (
                 World(self, style, f"{style.sizes}{style.counts}{seed}/{k}")
                 for k in range(8 if self.equations else _ATTEMPTS)
             )
-            self._worlds[style, seed] = next((world for world in attempts if world.settle()), None)
+            self._worlds[style, seed] = next((world for world in attempts if world.settle(work)), None)
         return self._worlds[style, seed]
 
 
@@ -90,24 +93,40 @@ class World:
         self._drawing: set[Key] = set()
         # Once no value will move again, expectations are remembered.
         self.is_settled = False
+        self._building: Work | None = None
         self.means: dict[object, Number] = {}
 
     def evaluate(self, term: Term, values: Values | None = None, digits: int = NESTED_DIGITS) -> Number:
-        return Evaluator(self, digits, Work(400_000)).result(term, values)
+        work = self._building or Work(400_000)
+        work.add()
+        return Evaluator(self, digits, work).result(term, values)
 
-    def settle(self) -> bool:
+    def settle(self, work: Work | None = None) -> bool:
         """Draws whatever the conditions mention. Whether all of them then hold."""
         general = [condition for condition in self.premises.conditions if not running_index(condition)]
+        self._building = work if self.premises.equations else None
         try:
             for condition in general:
                 for name in sorted(
                     condition.free - {LAWS} - {part.data for part in condition.walk() if part.op == "item"}
                 ):
                     self.number(name)
-            self.is_settled = constraints.solve(self, self.premises.equations) and self.admits({})
+            self.is_settled = constraints.solve(self, self.premises.equations) and self._is_admissible()
             return self.is_settled
-        except (Undefined, Unsure, NoValue):
+        except (Undefined, Unsure, NoValue, ZeroDivisionError):
             return False
+        finally:
+            self._building = None
+
+    def _is_admissible(self) -> bool:
+        """Solving may have moved a symbol, or a value that a variable takes, out of its range."""
+        taken = [(key.partition("@")[0], value) for key, value in self.values.items() if isinstance(key, str) and "@" in key]
+        return self.admits({}) and all(
+            self.evaluate(condition, {name: real(value)})
+            for name, value in taken
+            for condition in self.premises.conditions
+            if condition.free == {name} and not condition.has("item")
+        )
 
     def admits(self, values: Values, closed: bool = False, ignoring: frozenset[str] = frozenset()) -> bool:
         """Whether the conditions hold with some symbols moved. `closed` lets an inequality be an equality."""

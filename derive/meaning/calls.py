@@ -113,7 +113,7 @@ def _apply(reader: Reader, function: str, written: tuple[Node, ...], order: int)
 
 
 def _is_moment(reader: Reader, letter: str, bracket: Node) -> bool:
-    if letter not in MOMENT_OPERATORS:
+    if letter not in MOMENT_OPERATORS or (letter == "V" and letter in reader.facts.variables):
         return False
     is_event = any(part.kind in ("rel", "logic") for part in bracket.walk())
     if letter == "P" and is_event:

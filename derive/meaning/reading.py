@@ -155,7 +155,11 @@ class Reader:
             raise Unread("vectors and matrices are not read", node.start, node.end)
         if exponent.is_("name", "c", "C") and base.text in self.survey.events:
             return Term("not", (self.term(base),))
-        return self.term(base) ** self.term(exponent)
+        raised, power = self.term(base), self.term(exponent)
+        # Where S² was defined, S is its root; but S² should stay the polynomial that it is.
+        if symbol_name(base) and raised.op == "pow" and raised.args[1] == HALF and power.op == "num" and not power.data % 2:
+            return raised.args[0] if power.data == 2 else raised.args[0] ** number(power.data / 2)
+        return raised**power
 
     def is_known(self, symbol: str) -> bool:
         """Whether the document has made this name a number of its own."""

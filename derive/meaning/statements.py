@@ -201,7 +201,7 @@ def point_letter(variable: str, taken: frozenset[str]) -> str:
 
 
 def distributed(facts: Facts, subjects: Sequence[Node], written: Node) -> Facts:
-    head, arguments = _family_call(written)
+    head, arguments = family_call(written)
     if head.text.title() in families.JOINT_FAMILIES:
         return _jointly(facts, subjects, head, arguments)
     family = families.require(head)
@@ -229,7 +229,7 @@ def with_law(facts: Facts, base: str, size: Node | None, law: Law | None) -> Fac
     return with_size(facts, base, size) if size is not None else facts
 
 
-def _family_call(written: Node) -> tuple[Node, tuple[Node, ...]]:
+def family_call(written: Node) -> tuple[Node, tuple[Node, ...]]:
     head, arguments = call_parts(written) or (written, ())
     scripts = []
     while head.kind in ("pow", "sub"):

@@ -67,6 +67,8 @@ _LEXEME = re.compile(
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,\\!)[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _BARE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"[0-9]+\{,\}[0-9]+")
+_RECURRING = re.compile(r"([0-9]{1,30})\.([0-9]{0,30})\\(?:overline|bar|dot) ?\{?([0-9]{1,30})(?:(?<=\{.)\}|(?<=[0-9]{2})\}|(?<!\{.))")
+_TRAILING_DOTS = re.compile(r"\s*(?:\\[lc]?dots(?![a-z])|\.\.\.|…)")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}(?![0-9.])")
 _KNOWN = words.FUNCTIONS | words.WORDS | words.BIG_OPERATORS
 _PLAIN_PART = re.compile(
@@ -131,9 +133,23 @@ class _Scanner:
                 digits, self.end = re.sub(r"[^0-9.]", "", grouped[0]), grouped.end()
             elif comma := _DECIMAL_COMMA.match(self.text, self.start):
                 digits, self.end = comma[0].replace("{,}", "."), comma.end()
+            if recurring := _RECURRING.match(self.text, self.start):
+                self.recurring(*recurring.groups(""), recurring.end())
+                return
+            if "." in digits and (dots := _TRAILING_DOTS.match(self.text, self.end)):
+                self.end = dots.end()
         if self.dialect is not Dialect.LATEX and (exponent := _EXPONENT.match(self.text, self.end)):
             digits, self.end = digits + exponent[0].lower(), exponent.end()
         self.emit("num", digits)
+
+    def recurring(self, whole: str, fixed: str, period: str, end: int) -> None:
+        """A recurring decimal, as the fraction that it is."""
+        self.end = end
+        self.emit("command", "frac")
+        for value in (int(whole + fixed + period) - int(whole + fixed), (10 ** len(period) - 1) * 10 ** len(fixed)):
+            self.emit("begin")
+            self.emit("num", str(value))
+            self.emit("finish")
 
     def letters(self, run: str) -> None:
         word, end = words.SPELLINGS.get(run, run), self.end
@@ -195,8 +211,11 @@ class _Scanner:
             self.emit(*_FIXED[spelling])
         elif spelling in ("\\left", "\\right"):
             self.delimiter(opening=spelling == "\\left")
-        elif spelling in _UPRIGHT or spelling in _TEXT:
-            self.styled(spelling, self.argument())
+        elif spelling.endswith("intertext"):
+            self.emit("text", self.argument())
+            self.emit("row")
+        elif spelling in _UPRIGHT or spelling in _TEXT or self.is_bold_one(word):
+            self.styled(spelling if spelling in _TEXT or spelling in _UPRIGHT else "\\mathbb", self.argument())
         elif spelling in _DROPPED_WITH_ARGUMENT:
             self.argument()
         elif spelling in ("\\begin", "\\end"):
@@ -211,6 +230,9 @@ class _Scanner:
             self.word(word)
         elif spelling not in _SILENT:
             self.emit("unknown", spelling)
+
+    def is_bold_one(self, command: str) -> bool:
+        return words.ACCENTS.get(command) == "bold" and braced(self.text, self.end)[0] == "1"
 
     def delimiter(self, opening: bool) -> None:
         written = self.argument()
