@@ -111,7 +111,9 @@ def _text_of(path: Path) -> str:
 
 
 def _conventions(folder: Path) -> Conventions:
-    found = next((above / "derive.toml" for above in (folder, *folder.parents) if (above / "derive.toml").is_file()), None)
+    found = next(
+        (above / "derive.toml" for above in (folder, *folder.parents) if (above / "derive.toml").is_file()), None
+    )
     return parse_conventions(read_text(found), str(found)) if found else Conventions()
 
 
@@ -126,9 +128,13 @@ def _prepared(conventions: Conventions, assume: str, context: str | Path | None)
             raise InputError("the assumptions could not be read; state laws, ranges and definitions, as in `n > 1`")
     if context is not None:
         is_file = isinstance(context, Path)
-        document = Document(context if isinstance(context, Path) else Path("text"), known, read_text if is_file else None)
+        document = Document(
+            context if isinstance(context, Path) else Path("text"), known, read_text if is_file else None
+        )
         reader = Checker(scope, conventions.parametrisations)
-        reader.read(document.pieces(_text_of(context) if isinstance(context, Path) else context, "context"), document.sources)
+        reader.read(
+            document.pieces(_text_of(context) if isinstance(context, Path) else context, "context"), document.sources
+        )
         scope = reader.scope
         scope.section, scope.born = (), {}
     return Checker(scope, conventions.parametrisations), known

@@ -18,7 +18,9 @@ from derive.notation.tree import Node
 FORMULA = "[\ue000-\uf8ff]"
 _FIRST, _MOST = 0xE000, 6000
 _NUMBER = re.compile(r"(?<![\w.,])[-−]?(?:\d+\.?\d*|\.\d+)(?<!\.)(?![\w%]|[.,]\d)")
-_ABBREVIATION = re.compile(r"\b(?:i\.i\.d|i\.e|e\.g|r\.v|p\.[dm]\.f|c\.d\.f|m\.g\.f|w\.r\.t|s\.[td]|d\.f|indep|eq|cf|resp|vs)\.", re.I)
+_ABBREVIATION = re.compile(
+    r"\b(?:i\.i\.d|i\.e|e\.g|r\.v|p\.[dm]\.f|c\.d\.f|m\.g\.f|w\.r\.t|s\.[td]|d\.f|indep|eq|cf|resp|vs)\.", re.I
+)
 
 
 @dataclass
@@ -59,6 +61,8 @@ class Chain:
     connective: Token | None = None
     # The chain that this one takes up after some prose; its first side is that one's last.
     resumes: Chain | None = None
+    # A formula in between, which it might take up instead.
+    rival: Chain | None = None
     # `x = 1 or x = 2`
     alternatives: list[Chain] = field(default_factory=list)
 
@@ -115,6 +119,8 @@ class _Builder:
         self.main: Chain | None = None
         self.last: Chain | None = None
         self.since_main = self.since_last = ""
+        # The last formula that was more than a name with its value.
+        self.stated: Chain | None = None
 
     def end_sentence(self) -> None:
         self.sentence = Sentence()
@@ -131,7 +137,12 @@ class _Builder:
         if words.aside and self.main and self.main.links:
             self.main.links[-1].note += text
         elif not words.aside:
-            if self.last and self.last.display and not re.search(r"\w", self.since_last) and re.match(r"\s*[A-Z][a-z ]", text):
+            if (
+                self.last
+                and self.last.display
+                and not re.search(r"\w", self.since_last)
+                and re.match(r"\s*[A-Z][a-z ]", text)
+            ):
                 self.end_sentence()
             self.since_main += text
         self.since_last += text
@@ -165,6 +176,11 @@ class _Builder:
                 self.words(Words(" so "))
 
     def fragment(self, fragment: Fragment, maths: Maths, inside: bool) -> None:
+        follows_inline = (
+            self.last and self.last.links and not self.last.display and not re.search(r"\w", self.since_last)
+        )
+        if follows_inline and not maths.display and fragment.tokens[0].kind == "rel":
+            self.main, self.since_main = self.last, ""
         tokens, main = fragment.tokens, self.main
         adjacent = not re.search(r"\w", self.since_main)
         labelled = not maths.display and re.search(r"\w[\s)]*$", self.since_last)
@@ -173,9 +189,14 @@ class _Builder:
         elif tokens[0].kind == "rel" and tokens[0].text != "to" and main and self._may_resume(fragment, bool(labelled)):
             if not adjacent:
                 self.main = Chain([main.sides[-1]], display=maths.display, opens_row=True, resumes=main)
+                self.main.rival = (
+                    self.stated if self.stated is not main and self.stated and self.stated.signs[-1] == "=" else None
+                )
                 self.add(self.main)
             assert self.main
             self._extend(self.main, tokens, maths.dialect)
+            self.main.links[-1].note += fragment.words
+            self.stated = self.main
         else:
             self._start(fragment, maths)
             return
@@ -185,7 +206,11 @@ class _Builder:
         """In `the variance $= 4$`, the sign follows on from the words, not from an earlier formula."""
         if fragment.opens_row and re.search(r"\w", fragment.words):
             return False
-        return not labelled and not fragment.in_margin and bool(self.main and (self.main.display or self.main is self.last))
+        return (
+            not labelled
+            and not fragment.in_margin
+            and bool(self.main and (self.main.display or self.main is self.last))
+        )
 
     def _runs_on(self, fragment: Fragment, main: Chain, display: bool, inside: bool) -> bool:
         """Whether a row is the rest of the side before it."""
@@ -213,6 +238,8 @@ class _Builder:
             if leads and (maths.display or (len(chain.links) > 1 or not (self.main and self.main.display))):
                 self.main, self.since_main = chain, ""
             self.last, self.since_last = chain, ""
+            is_value = len(chain.links) == 1 and not chain.display and len(chain.sides[0].tokens) <= 3
+            self.stated = chain if chain.links and not is_value else self.stated
 
     def _extend(self, chain: Chain, tokens: Tokens, dialect: Dialect) -> None:
         for sign, run in rows.split(tokens, lambda token: token.kind == "rel"):

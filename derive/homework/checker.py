@@ -50,7 +50,11 @@ def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
             continue
         for part in re.split(f"({FORMULA})", item.text):
             if re.fullmatch(FORMULA, part) and (chain := item.chain(part)).links:
-                previous = "" if re.search(FORMULA + r"\W*$", texts[number]) and _ends_in_display(found[number - 1]) else texts[number]
+                previous = (
+                    ""
+                    if re.search(FORMULA + r"\W*$", texts[number]) and _ends_in_display(found[number - 1])
+                    else texts[number]
+                )
                 cues[chain], between = Cues(chain, item, previous, texts[number + 2], between), ""
             else:
                 between = between[-400:] + part
@@ -82,7 +86,7 @@ class Checker:
             if isinstance(item, Break):
                 self._break(item, number)
                 continue
-            self.scope.clock += 1
+            self.scope.advance()
             before = found[number - 1]
             self._describe(item, before.text if number and isinstance(before, Sentence) else "")
             for chain in item.chains:
@@ -106,7 +110,9 @@ class Checker:
 
     def _describe(self, sentence: Sentence, previous: str) -> None:
         def give_up(_: str) -> None:
-            self.scope.murky |= {n for chain in sentence.chains for side in chain.sides if side.tree for n in shapes.symbols(side.tree)}
+            self.scope.murky |= {
+                n for chain in sentence.chains for side in chain.sides if side.tree for n in shapes.symbols(side.tree)
+            }
 
         if id(sentence) not in self.described and (sentence.chains or "independen" in sentence.text):
             self.described.add(id(sentence))
@@ -124,12 +130,28 @@ class Checker:
             other = cues.chain
             worded = bool(re.search(r"\w", cues.between))
             head = other.sides[0].tree
-            defines = len(other.links) == 1 and head is not None and (shapes.is_name(head) or bool(shapes.moments(head)))
-            listed = bool(found) and re.fullmatch(r"\W*(?:and)?\W*", cues.between) and not other.opens_row | other.display
+            defines = (
+                len(other.links) == 1 and head is not None and (shapes.is_name(head) or bool(shapes.moments(head)))
+            )
+            listed = (
+                bool(found) and re.fullmatch(r"\W*(?:and)?\W*", cues.between) and not other.opens_row | other.display
+            )
             stands_apart = other.display and other.opens_row and not worded
             if other.resumes is chain:
                 break
-            if stands_apart or not (listed or cues.trails and (shapes.is_condition(other) or defines and (worded or other.in_margin or (not other.opens_row and not shapes.is_name(chain.sides[0].tree or op("")))))):
+            if stands_apart or not (
+                listed
+                or cues.trails
+                and (
+                    shapes.is_condition(other)
+                    or defines
+                    and (
+                        worded
+                        or other.in_margin
+                        or (not other.opens_row and not shapes.is_name(chain.sides[0].tree or op("")))
+                    )
+                )
+            ):
                 break
             if re.fullmatch(r"\W*and\W*", cues.between) and not found:
                 break
@@ -153,7 +175,9 @@ class Checker:
                 self._formula(remark)
         _guarded(Prose(self.scope, cues.sentence, "", self.course).independence, lambda _: None)
         trailing = [remark.tree for remark in remarks if remark.tree and shapes.is_condition(remark)]
-        working = Working(self.scope, cues, self._after(remarks[-1] if remarks else chain), premise, self.course, trailing)
+        working = Working(
+            self.scope, cues, self._after(remarks[-1] if remarks else chain), premise, self.course, trailing
+        )
         first_slip = 0
         for position in range(len(chain.links)):
             started = time.perf_counter()
@@ -165,7 +189,11 @@ class Checker:
         self.premise = working.posed
         # A value put in "at t = 0" holds for this chain alone.
         if any(re.search(r"\b(?:at|when|if|for)\W*$", self.cues[remark].between) for remark in remarks):
-            self.scope.forget(*(self.scope.defined - known) & {n for r in remarks if r.sides[0].tree for n in shapes.symbols(r.sides[0].tree)}, ranges=False)
+            self.scope.forget(
+                *(self.scope.defined - known)
+                & {n for r in remarks if r.sides[0].tree for n in shapes.symbols(r.sides[0].tree)},
+                ranges=False,
+            )
 
     def _is_statement(self, chain: Chain) -> bool:
         cues = self.cues[chain]
@@ -213,9 +241,16 @@ class Checker:
         derived = None in names or any(s.is_("accent", "bar") for s in subjects) or (conditional and names & lawful)
         if derived or (names & scope.defined and cues.mood != "assumes"):
             if not names & (scope.defined | lawful):
-                scope.murky |= shapes.symbols(head) - lawful - {n for n in shapes.symbols(head) if n.islower() and "hat" not in n}
+                scope.murky |= (
+                    shapes.symbols(head) - lawful - {n for n in shapes.symbols(head) if n.islower() and "hat" not in n}
+                )
             return Finding(Verdict("cited", "a derived law is taken as stated"))
-        if len(subjects) > 1 and not any(subject.kind == "dots" for subject in subjects) and not cues.notes and not re.search("iid|indep", cues.sentence.text):
+        if (
+            len(subjects) > 1
+            and not any(subject.kind == "dots" for subject in subjects)
+            and not cues.notes
+            and not re.search("iid|indep", cues.sentence.text)
+        ):
             scope.murky |= set(filter(None, names))
         laws.declare(scope, subjects, written, f"{cues.sentence.text} {cues.previous} {cues.notes}", self.course)
         return given("a law")
@@ -236,5 +271,7 @@ class Checker:
             slip, span = _guarded(lambda: diagnosis.diagnose(weighing), lambda _: (None, None))
             blamed = self.sources.place(*(span or sides[1].span))
         place = self.sources.place(sign.start, sign.end)
-        self.steps.append(Step(place, left, symbol, right, verdict, time.perf_counter() - started, read_as, blamed, slip))
+        self.steps.append(
+            Step(place, left, symbol, right, verdict, time.perf_counter() - started, read_as, blamed, slip)
+        )
         return self.steps[-1]

@@ -31,7 +31,9 @@ def _first_argument(chain: Chain) -> tuple[str, ...]:
     if parts is None or not symbol_name(parts[0]):
         return ()
     inside = head.args[-1].args[0]
-    count = next((k + 1 for k, sign in enumerate(inside.signs) if sign in "|;"), None) if inside.kind == "list" else None
+    count = (
+        next((k + 1 for k, sign in enumerate(inside.signs) if sign in "|;"), None) if inside.kind == "list" else None
+    )
     arguments = [node.args[0] if node.kind == "pow" else node for node in parts[1][:count]]
     names = [shapes.base_of(node) for node in arguments]
     return () if None in names else tuple(map(str, names))
@@ -61,7 +63,9 @@ def claims(scope: Scope, chain: Chain, left: Node, sign: str, right: Node, loose
     elif sign != "propto":
         return [claim]
     present = shapes.symbols(left) | shapes.symbols(right)
-    integrals = [symbol_name(p.args[3]) for side in chain.sides if side.tree for p in side.tree.walk() if p.kind == "int"]
+    integrals = [
+        symbol_name(p.args[3]) for side in chain.sides if side.tree for p in side.tree.walk() if p.kind == "int"
+    ]
     candidates = (scope.focus, _first_argument(chain), tuple(filter(None, integrals[:1])) if sign == "=" else ())
     if known := next((names for names in candidates if set(names) & present), None):
         return [replace(claim, variables=known)]

@@ -24,7 +24,9 @@ _CONCLUDES = (
     r"|(?:is|are|equals|be written)(?=\W*$)"
 )
 _MARKER = re.compile(rf"\b(?:(?P<concludes>{_CONCLUDES})|(?P<poses>{_POSES})|(?P<assumes>{_ASSUMES}))\b", re.I)
-_SOLVES = words(r"solv\w+|equat\w+|to (?:zero|be)|set\w* (?:\w+ ){1,4}to|maximi[sz]\w+|critical|stationary|first.order|roots?|median")
+_SOLVES = words(
+    r"solv\w+|equat\w+|to (?:zero|be)|set\w* (?:\w+ ){1,4}to|maximi[sz]\w+|critical|stationary|first.order|roots?|median"
+)
 _UNIVERSAL = words(r"(?:for|at|holds) (?:every|all|any|each)|whatever|always|identit(?:y|ies)|in general|arbitrary")
 _DENIES = words(
     r"mistakes?|mistaken\w*|(?<!or )false(?! (?:pos|neg|al|dis))|wrong\w*|incorrect\w*|erroneous\w*|not (?:true|hold|the case|follow|correct)"
@@ -32,7 +34,10 @@ _DENIES = words(
     r"|cannot|would (?:be|give|mean|have|imply)|true or false|disprove|counterexample|fails?|never"
     r"|nor|guess\w*|conjectur\w+|refut\w+|attempt|might|suspect\w*|alleg\w+|claims|in error|not (?:always|generally|in general|equal|valid)"
 )
-_DENIED_NEXT = re.compile(r"\W*(?:(?:but |however,? )?(?:this|that|it|which) (?:\w+ ){0,3}?(?:false|wrong|incorrect|not|fails|mistake|error)|no\b|false|wrong)", re.I)
+_DENIED_NEXT = re.compile(
+    r"\W*(?:(?:but |however,? )?(?:this|that|it|which) (?:\w+ ){0,3}?(?:false|wrong|incorrect|not|fails|mistake|error)|no\b|false|wrong)",
+    re.I,
+)
 _TO_SHOW = words(r"(?:show|prove|verify) that|claim|to show")
 _TRAILS = re.compile(
     r"\W*(?:(?:and|valid|only|which holds)\W*)?(?:(?:where|with|for|at|if|when|whenever|provided|since|because|as|using|on"
@@ -44,12 +49,24 @@ _NAMED_RESULT = words(
     r"|Stirling|Taylor|delta method|tower|by symmetry|memoryless\w*|dominated|from (?:class|lecture|the notes)"
 )
 _PART_OF_PHRASE = re.compile(r"\b(?:of|times|by|plus|minus|over|choose|twice|half|root|than|in|to)\s*$", re.I)
-_UNIT = re.compile(r"\s*(?:per ?cent|%|million|billion|thousand|minutes?|hours?|seconds?|days?|months?|cents?|times|of|plus|minus|[ckm]m|k?g)\b", re.I)
-_GLUE = words(r"so|hence|thus|therefore|then|gives?|giving|yields?|get|obtain|ie|or|that is|solving|rearranging|implies|equivalently|whence")
-_EXACT = re.compile(
-    r"(?<!not )\bexactly(?=\s*(?:[,:]|equal|$))|\b(?:is|are) exact\b|exact (?:identit|equalit)|(?:no|without) rounding|not (?:an )?approximation", re.I
+_UNIT = re.compile(
+    r"\s*(?:per ?cent|%|million|billion|thousand|minutes?|hours?|seconds?|days?|months?|cents?|times|of|plus|minus|[ckm]m|k?g)\b",
+    re.I,
 )
-_LOOSE = re.compile(r"(?:up to|dropp?\w*|ignor\w+|omit\w*|discard\w*|apart from|modulo|neglect\w*) (?:\w+ ){0,3}(?:constants?|terms)", re.I)
+_GLUE = words(
+    r"so|hence|thus|therefore|then|gives?|giving|yields?|get|obtain|ie|or|that is|solving|rearranging|implies|equivalently|whence"
+)
+_EXACT = re.compile(
+    r"(?<!not )\bexactly(?=\s*(?:[,:]|equal|$))|\b(?:is|are) exact\b|exact (?:identit|equalit)|(?:no|without) rounding|not (?:an )?approximation",
+    re.I,
+)
+_LOOSE = re.compile(
+    r"(?:up to|dropp?\w*|ignor\w+|omit\w*|discard\w*|apart from|modulo|neglect\w*) (?:\w+ ){0,3}(?:constants?|terms)",
+    re.I,
+)
+_APPROXIMATION = words(
+    r"approximation|approximately \w+|CLT|central limit|Stirling|Taylor|simulat\w+|roughly|continuity|asymptotic\w*"
+)
 _IDENTITY = words(r"identit\w+|expand\w*|simplif\w+|factor\w*|(?:re)?writ\w+|note that|recall|completing|combin\w+")
 
 
@@ -113,21 +130,33 @@ class Cues:
         return bool(_EXACT.search(self.before))
 
     @property
+    def approximates(self) -> bool:
+        return bool(_APPROXIMATION.search(f"{self.previous} {self.sentence.text} {self.notes}"))
+
+    @property
     def drops_constants(self) -> bool:
         return bool(_LOOSE.search(f"{self.before} {self.sentence.text} {self.notes}"))
 
     @property
     def asserts_identity(self) -> bool:
         """Whether a lone equation is offered as true for all values. Without a sign of that, it may be a condition."""
-        unannounced = self.chain.display and not re.search(r"\w", re.sub(r"\b(?:and|also)\b", "", self.between, flags=re.I))
+        unannounced = self.chain.display and not re.search(
+            r"\w", re.sub(r"\b(?:and|also)\b", "", self.between, flags=re.I)
+        )
         ranged = self.chain.display and re.search(rf"{FORMULA}\W*$", self.before)
-        return bool(self.universal or self.mood == "concludes" or unannounced or ranged or _IDENTITY.search(self.before))
+        return bool(
+            self.universal or self.mood == "concludes" or unannounced or ranged or _IDENTITY.search(self.before)
+        )
 
     @property
     def trails(self) -> bool:
         """Whether it qualifies the formula before it, as `where ...` does."""
         gap = self.between.lstrip(". ") if re.match(r"\W*(?:Here|Where)\b", self.between) else self.between
-        return not self.chain.connective and not re.search(r"[.?]|\band (?:for|if|when)\b", gap) and bool(_TRAILS.match(gap))
+        return (
+            not self.chain.connective
+            and not re.search(r"[.?]|\band (?:for|if|when)\b", gap)
+            and bool(_TRAILS.match(gap))
+        )
 
     @property
     def goes_on(self) -> bool:

@@ -36,7 +36,12 @@ def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
         mended = edit.applied(after)
         if mended == before:
             continue
-        if holds(weighing.facts, replace(claim, conclusion=mended, both_ways=True) if isinstance(claim, Follows) else replace(claim, right=mended)):
+        if holds(
+            weighing.facts,
+            replace(claim, conclusion=mended, both_ways=True)
+            if isinstance(claim, Follows)
+            else replace(claim, right=mended),
+        ):
             sign = "" if isinstance(claim, Follows) else claim.sign
             return _slip(edit.kind, edit.detail if edit.path else "", sign, mended), _span(edit.old)
     return _without_correction(weighing), _span(changed_part(after, before))
@@ -56,7 +61,12 @@ def _whole_line(weighing: Weighing, after: Node) -> Iterator[Edit]:
     if isinstance(weighing.claim, Follows):
         if after.kind == "rel" and after.signs[0] in _REVERSED:
             turned = op(_REVERSED[after.signs[0]])
-            yield Edit((1,), after.args[1], turned, "an inequality not reversed on multiplying or dividing by a negative number")
+            yield Edit(
+                (1,),
+                after.args[1],
+                turned,
+                "an inequality not reversed on multiplying or dividing by a negative number",
+            )
         return
     try:
         left, right = map(Fraction, weighing.verdict.values)
@@ -65,11 +75,23 @@ def _whole_line(weighing: Weighing, after: Node) -> Iterator[Edit]:
     if shapes.is_number(after) and not weighing.sides.free and 1e-6 < abs(left) < 1e12:
         places = len(after.text.partition(".")[2])
         if places or left.denominator < 1000:
-            exact = num(abs(left.numerator)) if left.denominator == 1 else Node("frac", "", (num(abs(left.numerator)), num(left.denominator)))
+            exact = (
+                num(abs(left.numerator))
+                if left.denominator == 1
+                else Node("frac", "", (num(abs(left.numerator)), num(left.denominator)))
+            )
             value = num(f"{float(abs(left)):.{places}f}") if places else exact
             yield Edit((), after, negative(value) if left < 0 else value, "a sign" if left == -right else "arithmetic")
-    elif right and (ratio := (left / right).limit_denominator(24)) not in (0, 1, 2, -1, Fraction(1, 2)) and 0 < ratio < 100:
-        factor = num(ratio.numerator) if ratio.denominator == 1 else Node("frac", "", (num(ratio.numerator), num(ratio.denominator)))
+    elif (
+        right
+        and (ratio := (left / right).limit_denominator(24)) not in (0, 1, 2, -1, Fraction(1, 2))
+        and 0 < ratio < 100
+    ):
+        factor = (
+            num(ratio.numerator)
+            if ratio.denominator == 1
+            else Node("frac", "", (num(ratio.numerator), num(ratio.denominator)))
+        )
         if weighing.sides.free and not shapes.moments(after):
             yield Edit((), after, product(factor, after), "a constant factor")
 
@@ -83,6 +105,8 @@ def _without_correction(weighing: Weighing) -> Slip | None:
         return Slip(f"a {part} in {', '.join(map(shown, claim.variables))} dropped or changed as if it were constant")
     if {"∞", "-∞", "no value"} & set(verdict.values):
         return Slip("an integral or a series that diverges")
-    if len(sides.random) > 1 and holds(replace(weighing.facts, conditions=(), independent=(frozenset(sides.random),)), claim):
+    if len(sides.random) > 1 and holds(
+        replace(weighing.facts, conditions=(), independent=(frozenset(sides.random),)), claim
+    ):
         return Slip("independence assumed, where it does not hold")
     return None

@@ -13,7 +13,9 @@ from derive.homework.sources import Piece, Sheet, Sources, Words
 
 SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".ipynb", ".txt", ".markdown")
 ACCEPTED = ".tex, .md, .qmd, .Rmd, .ipynb and .txt"
-_HAS_MARKED_MATHS = re.compile(r"\$\$|\\\[|\\\(|\\begin\{|\$[^$\n\d ][^$\n]*(?<! )\$|\$\d[^$\n]*[=\\][^$\n]*(?<! )\$(?!\d)")
+_HAS_MARKED_MATHS = re.compile(
+    r"\$\$|\\\[|\\\(|\\begin\{|\$[^$\n\d ][^$\n]*(?<! )\$|\$\d[^$\n]*[=\\][^$\n]*(?<! )\$(?!\d)"
+)
 _IS_TEX = re.compile(r"\\(?:documentclass|begin\{document\}|section\*?\{)")
 
 

@@ -76,8 +76,18 @@ class Sides:
         """Symbols of which the document does not say where they lie."""
         conditions = setting_of(self.scope.facts).conditions
         ranged = {name for c in conditions if not c.has("mean") for name in c.free}
+        squared = {
+            side.args[0].data for c in conditions for side in c.args if side.op == "pow" and side.args[0].op == "sym"
+        }
+        ranged -= squared - {side.data for c in conditions for side in c.args if side.op == "sym"}
         spreads = {name for c in conditions if c.has("mean") for name in c.free} if self.random else set()
-        return (self.free | spreads) - {LAWS, "i", "j"} - ranged - self.scope.having("real") - self.scope.facts.variables.keys()
+        return (
+            (self.free | spreads)
+            - {LAWS, "i", "j"}
+            - ranged
+            - self.scope.having("real")
+            - self.scope.facts.variables.keys()
+        )
 
 
 def doubts(sides: Sides, universal: bool, solved: bool = False) -> Iterator[str]:
@@ -85,9 +95,13 @@ def doubts(sides: Sides, universal: bool, solved: bool = False) -> Iterator[str]
     scope = sides.scope
     for symbol in sorted(sides.mentioned & scope.murky):
         yield f"something said about {shown(symbol)} was not understood; a formula for it would settle the step"
-    for symbol in sorted(sides.mentioned & scope.having("revalued")):
-        if scope.born.get(symbol, ((), -1))[1] != scope.clock:
+    for symbol in sorted(sides.mentioned & scope.valued):
+        age = scope.clock - scope.born.get(symbol, ((), scope.clock))[1]
+        explicit = symbol in scope.having("defined")
+        if age > (1 if explicit else -1) and symbol in scope.having("revalued"):
             yield f"{shown(symbol)} has been given more than one value; say which is meant here"
+        elif age > 6 and not explicit:
+            yield f"it fails if {shown(symbol)} still has the value given further up; say which is meant here"
     if not solved:
         yield from _on_substitution(sides, universal)
     yield from _on_random(sides)
@@ -110,6 +124,10 @@ def _on_random(sides: Sides) -> Iterator[str]:
     scope, facts = sides.scope, sides.scope.facts
     lawless = {name for name in sides.random if facts.variables[name].law is None}
     is_rule = all(LAWS in term.free for term in sides.terms) and not sides.new & lawless
+    # In E[(X - μ)²] = Var(X), the μ that goes is the mean, whether or not that was said.
+    for name in sorted(sides.lost - facts.variables.keys() - scope.having("constant") - set("abckdn")):
+        if lawless and name not in scope.having("real") and name not in sides.measured:
+            yield f"it may hold for a particular {shown(name)}; its definition would settle the step"
     for name in sorted(lawless - scope.having("random")):
         if not is_rule:
             yield f"the law of {shown(name)} is not stated; `--assume` can supply it"

@@ -32,7 +32,11 @@ class Edit:
         if depth + 1 == len(self.path) and part.kind in ("add", "neg", "product"):
             if tree.kind == "product" and part.kind == "product" and not tree.args[place - 1].is_("op", "/"):
                 return tree.with_args(*tree.args[:place], *part.args, *tree.args[place + 1 :])
-            if tree.kind in ("product", "factorial") or (tree.kind == "pow" and not place) or (tree.kind == "neg" and part.kind != "product"):
+            if (
+                tree.kind in ("product", "factorial")
+                or (tree.kind == "pow" and not place)
+                or (tree.kind == "neg" and part.kind != "product")
+            ):
                 part = group(part)
         return tree.with_args(*tree.args[:place], part, *tree.args[place + 1 :])
 
@@ -59,7 +63,11 @@ def _scaled(term: Node, factor: Node, divide: bool = False) -> Node:
     if term.kind == "neg":
         return negative(_scaled(term.args[0], factor, divide))
     if divide:
-        return term.with_args(term.args[0], product(factor, term.args[1])) if term.kind == "frac" else Node("frac", "", (term, factor))
+        return (
+            term.with_args(term.args[0], product(factor, term.args[1]))
+            if term.kind == "frac"
+            else Node("frac", "", (term, factor))
+        )
     return term.with_args(product(factor, term.args[0]), term.args[1]) if term.kind == "frac" else product(factor, term)
 
 
@@ -68,7 +76,10 @@ def _signs(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node,
         yield _flipped(node), "a sign"
     if node.kind == "add":
         for start in range(len(node.args) - 1):
-            yield total(*node.args[:start], *map(_flipped, node.args[start:])), "a minus sign not carried through a bracket"
+            yield (
+                total(*node.args[:start], *map(_flipped, node.args[start:])),
+                "a minus sign not carried through a bracket",
+            )
 
 
 def _powers(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
@@ -109,7 +120,9 @@ def _factors(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Nod
 
 def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     """A symbol, a factor or a term of the line before."""
-    pieces = [part for _, part, above in _parts(other) if above and above.kind in ("product", "frac") and part.kind != "big"]
+    pieces = [
+        part for _, part, above in _parts(other) if above and above.kind in ("product", "frac") and part.kind != "big"
+    ]
     if symbol_name(node) and shapes.symbols(node) or node.kind == "num":
         for letter in dict.fromkeys(part for _, part, _ in _parts(other) if symbol_name(part) and shapes.symbols(part)):
             yield letter, "one symbol written for another"
@@ -126,7 +139,9 @@ def edits(tree: Node, other: Node) -> Iterator[Edit]:
     shared = {part for part in other.walk() if sum(1 for _ in part.walk()) > 4}
     parts = list(_parts(tree))
     copied = [path for path, node, _ in parts if node in shared]
-    changed = [(path, node, parent) for path, node, parent in parts if not any(path[: len(c)] == c != path for c in copied)]
+    changed = [
+        (path, node, parent) for path, node, parent in parts if not any(path[: len(c)] == c != path for c in copied)
+    ]
     for rule in (_signs, _counts, _factors, _powers, _borrowed):
         for path, node, parent in changed:
             if node.kind not in ("rel", "logic", "big", "list"):

@@ -73,7 +73,9 @@ def in_words(sentence: Sentence, text: str) -> Node | None:
         if value is None or (label == "and" and not arguments):
             return None
         positional = label in ("parameter", "parameters", "on", "and")
-        arguments += members(value.args[0] if value.kind == "group" else value) if positional else [keyworded(label, value)]
+        arguments += (
+            members(value.args[0] if value.kind == "group" else value) if positional else [keyworded(label, value)]
+        )
     if "unit interval" in rest and word == "Uniform":
         arguments = [num(0), num(1)]
     if freedom := re.search(rf"({FORMULA}) degrees? of freedom", rest):
@@ -118,7 +120,9 @@ def _ways(family: str, arguments: Sequence[Node], words: str, course: Mapping[st
     if family == "Normal":
         explicit = re.search(r"(variance|standard deviation|precision) (?:as (?:the|its) )?second", words)
         said = [way for way in said if re.match(_WAY_WORDS[way], explicit[1])] if explicit else said
-        if not explicit and not re.search(rf"(?:variance|deviation|sd|precision) (?:is |of )?{FORMULA}|parametri", words):
+        if not explicit and not re.search(
+            rf"(?:variance|deviation|sd|precision) (?:is |of )?{FORMULA}|parametri", words
+        ):
             said = []
     if len(said) == 1:
         return said
@@ -154,11 +158,15 @@ def support_of(condition: Node, point: Node) -> tuple[Node, Node, bool] | None:
         for left, sign, right in zip(node.operands, node.signs, node.operands[1:], strict=False):
             small, large = (left, right) if sign[0] == "<" else (right, left)
             lower, upper = (small if large == point else lower), (large if small == point else upper)
-    is_bounded = not (statements.is_infinite(lower) and statements.is_infinite(upper)) or name("infty") in condition.walk()
+    is_bounded = (
+        not (statements.is_infinite(lower) and statements.is_infinite(upper)) or name("infty") in condition.walk()
+    )
     return (lower, upper, symbol_name(point) in found.integers) if is_bounded else None
 
 
-def own_law(scope: Scope, subjects: Sequence[Node], head: Node, body: Node, conditions: Sequence[Node], is_mass: bool) -> bool:
+def own_law(
+    scope: Scope, subjects: Sequence[Node], head: Node, body: Node, conditions: Sequence[Node], is_mass: bool
+) -> bool:
     """Gives variables the density `head = body`, on the support that one of the conditions states."""
     parts = call_parts(head)
     point = parts[1][0].args[-1] if parts and parts[1][0].kind == "rel" else parts[1][0] if parts else EMPTY
@@ -183,7 +191,11 @@ def abstract(scope: Scope, subjects: Sequence[Node]) -> list[str]:
     for base, size in statements.declared(scope.facts, subjects):
         if base not in scope.facts.variables and base not in scope.defined:
             size = size or scope.facts.sizes.get(base)
-            facts = statements.with_law(scope.facts, base, size, None) if size else scope.facts.with_variable(Variable(base))
+            facts = (
+                statements.with_law(scope.facts, base, size, None)
+                if size
+                else scope.facts.with_variable(Variable(base))
+            )
             scope.adopt(facts)
         names.append(base)
     return names

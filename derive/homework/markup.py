@@ -22,7 +22,8 @@ _HIDDEN_MARKDOWN = re.compile(
 )
 # Under a list item, the same indent only continues the item.
 _INDENTED_CODE = re.compile(
-    r"(?P<keep>^(?:[-*+]|\(?\w{1,2}[.)])[ \t].*(?:\n(?:[ \t].*)?$)*)|(?<=\n\n)(?:(?: {4}|\t)(?:(?!\$\$)[^\\\n])+(?:\n|\Z))+(?=\n|\Z)", re.M
+    r"(?P<keep>^(?:[-*+]|\(?\w{1,2}[.)])[ \t].*(?:\n(?:[ \t].*)?$)*)|(?<=\n\n)(?:(?: {4}|\t)(?:(?!\$\$)[^\\\n])+(?:\n|\Z))+(?=\n|\Z)",
+    re.M,
 )
 _DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|dmath|IEEEeqnarray|aligned|math"
 _LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
@@ -33,7 +34,9 @@ _MARK = re.compile(
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 _PROBLEMS = ("problem", "question", "exercise", "homeworkProblem", "example", "theorem", "lemma", "proposition")
-_WITHOUT_PROSE = "documentclass usepackage label ref eqref cite title author date vspace hspace setlength includegraphics"
+_WITHOUT_PROSE = (
+    "documentclass usepackage label ref eqref cite title author date vspace hspace setlength includegraphics"
+)
 _NOT_PROSE = re.compile(
     rf"\\(?:{_WITHOUT_PROSE.replace(' ', '|')}|begin|end)\*?(?:\[[^\]]*\])?(?:\{{[^}}]*\}})+|\\[A-Za-z]+\*?|\\[^%$]|[{{}}*~\\]"
 )
@@ -88,7 +91,9 @@ class Markup:
         end = self._closing(text, start, closer)
         if end is None:
             return None
-        body = text[start:end] if self.is_tex else re.sub(r"(?m)(?<=\s)%\s.*$", lambda m: " " * len(m[0]), text[start:end])
+        body = (
+            text[start:end] if self.is_tex else re.sub(r"(?m)(?<=\s)%\s.*$", lambda m: " " * len(m[0]), text[start:end])
+        )
         body = self._without_definitions(body)
         expanded, origins = macros.expand(body, spans(sheet.offset + start, len(body)), self.known)
         alone = not text[text.rfind("\n", 0, mark.start()) + 1 : mark.start()].strip()
@@ -113,7 +118,9 @@ class Markup:
             if sign[0] == "$" and (depth <= 0 or "\\text" not in text[start : sign.start()]):
                 # In Markdown, "$5 and $10" are prices.
                 is_price = text[sign.end() : sign.end() + 1].isdigit() or (
-                    text[start].isdigit() and text[sign.start() - 1] == " " and re.search(r" [a-z]{3,} ", text[start : sign.start()])
+                    text[start].isdigit()
+                    and text[sign.start() - 1] == " "
+                    and re.search(r" [a-z]{3,} ", text[start : sign.start()])
                 )
                 return None if is_price and not self.is_tex else sign.start()
         return None

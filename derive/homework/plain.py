@@ -18,9 +18,13 @@ _SHORT_WORDS = frozenset(
 _MATHS_WORDS = (
     vocabulary.FUNCTIONS | vocabulary.BIG_OPERATORS | {*vocabulary.LETTERS, *vocabulary.SPELLINGS, "int", "Var", "Cov"}
 )
-_ALSO_ENGLISH = frozenset("sum max min log limit integral binomial factorial floor choose sd beta gamma Gamma Beta Sum".split())
+_ALSO_ENGLISH = frozenset(
+    "sum max min log limit integral binomial factorial floor choose sd beta gamma Gamma Beta Sum".split()
+)
 _ACCENTED = re.compile(rf"(?:{'|'.join(vocabulary.GREEK)}|[A-Za-z])_?(?:bar|hat|tilde)")
-_WORD = re.compile(r"[(\"“]?([A-Za-zÀ-ÖØ-öø-ÿ]{2,}(?:[-'’][A-Za-z]{2,}|['’][st])*|[a-zA-Z]-[a-z]{3,}|(?:[a-z]\.){2,}[a-z]?)[)\"”.,:;?!]*")
+_WORD = re.compile(
+    r"[(\"“]?([A-Za-zÀ-ÖØ-öø-ÿ]{2,}(?:[-'’][A-Za-z]{2,}|['’][st])*|[a-zA-Z]-[a-z]{3,}|(?:[a-z]\.){2,}[a-z]?)[)\"”.,:;?!]*"
+)
 _JOINS = "+-−–*/^·×=<>≤≥≈∝"
 _OPERATORS = "+-−*/^·×"
 _RULE = re.compile(r"\s*(?:[-=_*#]\s*){3,}$")
@@ -75,7 +79,11 @@ def _is_word(chunk: str, before: str, after: str) -> bool:
     joined = (before[-1:] in tuple(_JOINS) and chunk[0] != "(") or (after[:1] in tuple(_JOINS) and chunk[-1].isalpha())
     if word in _MATHS_WORDS:
         is_prose = chunk[-1] in ":" or after.lower() in _SHORT_WORDS or before.lower() in ("the", "a")
-        return word in _ALSO_ENGLISH and not joined and (is_prose or (len(after) > 3 and after.rstrip(".,:").isalpha() and after not in _MATHS_WORDS))
+        return (
+            word in _ALSO_ENGLISH
+            and not joined
+            and (is_prose or (len(after) > 3 and after.rstrip(".,:").isalpha() and after not in _MATHS_WORDS))
+        )
     if word == "in" and after[:1] in tuple("([{Rℝ"):
         return False
     if word.lower() in _SHORT_WORDS and word not in ("sd", "an"):
@@ -97,7 +105,9 @@ def _line(line: str, offset: int) -> list[Piece]:
         run = [place for _, place in members]
         start, end = run[0][0], run[-1][1]
         if is_word:
-            pieces.append(Words(f" {line[start:end]} ", aside=bool(pieces) and not kinds[0] and line.lstrip()[0] in _JOINS))
+            pieces.append(
+                Words(f" {line[start:end]} ", aside=bool(pieces) and not kinds[0] and line.lstrip()[0] in _JOINS)
+            )
             continue
         for sentence in re.finditer(r"\S.*?(?:(?<!\.)[.?](?=\s)|$)", line[start:end]):
             pieces += _formula(sentence[0], offset + start + sentence.start(), display=not pieces)

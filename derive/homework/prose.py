@@ -28,9 +28,13 @@ _VERB = re.compile(
     r" ?,? ?(?:(?:which|that|each|all|both) )?(?:is|are|be|ha(?:ve|s)|may|can|takes?|follows?|denotes?|stands?|represents?"
     r"|form|come|ranges?|lies?|in|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having)\b"
 )
-_CLAUSE_END = re.compile(rf";|\b(?:let|where|then|so|while|but|since)\b|(?:,| and) (?:the \w+ )?{_SUBJECTS.pattern} (?:is|are|be|ha[sv])|,? and the (?!same)")
+_CLAUSE_END = re.compile(
+    rf";|\b(?:let|where|then|so|while|but|since)\b|(?:,| and) (?:the \w+ )?{_SUBJECTS.pattern} (?:is|are|be|ha[sv])|,? and the (?!same)"
+)
 _SAMPLE = words(r"iid|random sample|a sample|identically distributed|independent copies")
-_DEPENDENT = words(r"not (?:necessarily |be |assumed )*independent|dependent|correlated|correlation|covariance|without replacement")
+_DEPENDENT = words(
+    r"not (?:necessarily |be |assumed )*independent|dependent|correlated|correlation|covariance|without replacement"
+)
 _LAWLIKE = words(
     r"distribut\w+|density|pdf|pmf|cdf|mass|law|mgf|symmetric\w*|uniform\w*|normal\w*|number of|indicators?|values?"
     r"|outcomes?|die|dice|coins?|tosse?s?|rolls?|unbiased|uncorrelated|partition\w*|subset"
@@ -47,7 +51,9 @@ _EITHER_SIGN = re.compile(
     r"|(?:possibly|perhaps|including|even|may be|can be|might be) negative"
 )
 _BINARY = words(rf"(?:zero|{FORMULA}) or (?:one|{FORMULA})|binary|indicators?")
-_MOMENT = re.compile(rf"\b(mean|expectation|expected value|variance|standard deviation|sd|covariance|correlation)(?: is| of| equal to)? ({FORMULA}|zero|one)")
+_MOMENT = re.compile(
+    rf"\b(mean|expectation|expected value|variance|standard deviation|sd|covariance|correlation)(?: is| of| equal to)? ({FORMULA}|zero|one)"
+)
 _FOCUS = re.compile(
     r"(?:functions? of|proportional\w* (?:is |are )?in|free of|(?:depend\w* on|involv\w+|independent of)|constants? in"
     rf"|posterior (?:\w+ )?(?:of|for|in)|likelihood (?:of|for|in)|kernel in) (?:the \w+ )?({_SUBJECTS.pattern})",
@@ -86,11 +92,15 @@ class _Phrase:
     @property
     def each(self) -> list[Node]:
         sample = statements.sample_of(self.subjects)
-        return [Node("sub", "", (name_tree(sample[0]), name("i")))] if sample else [s for s in self.subjects if s != DOTS]
+        return (
+            [Node("sub", "", (name_tree(sample[0]), name("i")))] if sample else [s for s in self.subjects if s != DOTS]
+        )
 
     @property
     def adjectives(self) -> str:
-        return f"{self.before} {re.split(FORMULA, self.after)[0]}".lower()
+        """The words that describe the symbols themselves, and not something that they belong to."""
+        own = re.split(rf"{FORMULA}|\b(?:of|for) (?:the|an?)\b", self.after)[0]
+        return f"{self.before} {own}".lower()
 
 
 @dataclass
@@ -114,15 +124,33 @@ class Prose:
     def independence(self) -> None:
         """Read once the sentence's own `~` statements are in."""
         text = self.sentence.text
-        mentioned = [found for phrase in self._phrases() for found in phrase.names if found[0].isupper() or found in self.scope.facts.variables]
-        if re.search(r"\b(?:both|they|all|these|variables|two) (?:are|be)|\bassum\w+ independence|by independence", text, re.I) and len(mentioned) < 2:
+        mentioned = [
+            found
+            for phrase in self._phrases()
+            for found in phrase.names
+            if found[0].isupper() or found in self.scope.facts.variables
+        ]
+        if (
+            re.search(
+                r"\b(?:both|they|all|these|variables|two) (?:are|be)|\bassum\w+ independence|by independence",
+                text,
+                re.I,
+            )
+            and len(mentioned) < 2
+        ):
             mentioned = [*mentioned, *self.scope.facts.variables]
         notes = " ".join(link.note for chain in self.sentence.chains for link in chain.links)
-        if _DEPENDENT.search(re.sub(r"(?:the|their|zero|of) (?:covariance|correlation)", "", text)) and not re.search(r"(?:are|be) independent", text):
+        if _DEPENDENT.search(re.sub(r"(?:the|their|zero|of) (?:covariance|correlation)", "", text)) and not re.search(
+            r"(?:are|be) independent", text
+        ):
             self.scope.mark("dependent", *(mentioned or self.scope.facts.variables))
-        elif re.search(r"\bindep|\biid\b|random sample", f"{text} {notes}", re.I) and not re.search(r"conditionally|pairwise", text):
+        elif re.search(r"\bindep|\biid\b|random sample", f"{text} {notes}", re.I) and not re.search(
+            r"conditionally|pairwise", text
+        ):
             for chain in self.sentence.chains if re.search(r"independence|indep\b", f"{text} {notes}") else ():
-                mentioned += [n for side in chain.sides if side.tree for n in shapes.symbols(side.tree) if n[0].isupper()]
+                mentioned += [
+                    n for side in chain.sides if side.tree for n in shapes.symbols(side.tree) if n[0].isupper()
+                ]
             if not set(mentioned) & self.scope.having("dependent"):
                 facts = self.scope.facts
                 self.scope.facts = replace(facts, independent=(*facts.independent, frozenset(mentioned)))
@@ -133,33 +161,51 @@ class Prose:
             chains = self.sentence.chains_in(match[0])
             adjectives = _ADJECTIVES.search(text[max(match.start() - 80, 0) : match.start()])
             rest = text[match.end() :]
-            after = _CLAUSE_END.split(rest)[0] if _VERB.match(rest) and not (chains[-1].display and chains[-1].links) else ""
-            if after and not re.match(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)", after):
+            after = (
+                _CLAUSE_END.split(rest)[0]
+                if _VERB.match(rest) and not (chains[-1].display and chains[-1].links)
+                else ""
+            )
+            if after and not re.match(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)", after) or after.startswith(" be") and any(chain.links for chain in chains[:-1]) and not re.search(r"s\b", after):
                 chains = chains[-1:]
-            elif after.startswith(" be") and any(chain.links for chain in chains[:-1]) and not re.search(r"s\b", after):
-                chains = chains[-1:]
-            listed = [shapes.subjects_of(chain) for chain in chains if len(chain.links) < 3 and not (chain.display and chain.links)]
+            listed = [
+                shapes.subjects_of(chain)
+                for chain in chains
+                if len(chain.links) < 3 and not (chain.display and chain.links)
+            ]
             if re.search(r", ?[.…]* ?,", match[0]) and len(listed) > 1:
                 listed = [[*listed[0], DOTS, *listed[-1]]]
+            adjectives = adjectives if listed and listed[0] else None
             nearby = " ".join([*text[: match.start()].split()[-2:], *re.split(f"{FORMULA}|[,;]", rest)[0].split()[:8]])
             samples = [subjects for subjects in listed if DOTS in subjects]
             others = [subject for subjects in listed if DOTS not in subjects for subject in subjects]
             others = [subject for subject in others if symbol_name(subject) != "i"]
-            found += [_Phrase(subjects, adjectives[0] if adjectives else "", after, nearby) for subjects in (*samples, others) if subjects]
+            found += [
+                _Phrase(subjects, adjectives[0] if adjectives else "", after, nearby)
+                for subjects in (*samples, others)
+                if subjects
+            ]
         return found
 
     def _lists(self, phrase: _Phrase) -> None:
         if DOTS in phrase.subjects:
             if phrase.subjects[-1] == DOTS:
-                phrase.subjects = [*phrase.subjects, phrase.subjects[0].with_args(*phrase.subjects[0].args[:1], name("n"))]
+                phrase.subjects = [
+                    *phrase.subjects,
+                    phrase.subjects[0].with_args(*phrase.subjects[0].args[:1], name("n")),
+                ]
             if sample := statements.sample_of(phrase.subjects):
                 self.scope.adopt(statements.with_size(self.scope.facts, *sample))
-        elif len(phrase.subjects) > 1 and statements.sample_of(phrase.subjects) and not _SAMPLE.search(phrase.adjectives):
+        elif (
+            len(phrase.subjects) > 1 and statements.sample_of(phrase.subjects) and not _SAMPLE.search(phrase.adjectives)
+        ):
             phrase.subjects = [name(symbol_name(subject) or "") for subject in phrase.subjects]
 
     def _domain(self, phrase: _Phrase) -> None:
         scope, said, names = self.scope, phrase.adjectives, phrase.names
-        said = re.sub(r"(?:not|need not be) (?:necessarily )?(?:an? )?\w+|whole or not|false.\w+|(?:test\w*) \w+", "", said)
+        said = re.sub(
+            r"(?:not|need not be) (?:necessarily )?(?:an? )?\w+|whole or not|false.\w+|(?:test\w*) \w+", "", said
+        )
         either_sign = _EITHER_SIGN.search(said)
         self._interval(phrase)
         if re.search(r"\b(?:any|every|all|arbitrary)\b", said) and "such" not in said and "random" not in said:
@@ -172,7 +218,9 @@ class Prose:
         if re.search(r"\b(?:constants?|fixed|known|non-?random)\b", said):
             scope.mark("constant", *names)
         if re.search(r"\b(?:integers?|whole|natural|counts?|number of)\b|sample size", said):
-            scope.facts = scope.facts.with_integers(*(n for n in names if not n[0].isupper() or "number of" not in said))
+            scope.facts = scope.facts.with_integers(
+                *(n for n in names if not n[0].isupper() or "number of" not in said)
+            )
         signs = (
             (r"non-?negative|\bcounts?\b|whole|number of", ">="), (r"(?<!non-)\bpositive|natural|sample size", ">"),
             (r"(?<!non-)\bnegative(?! binomial)", "<"), (r"non-?zero", "!="),
@@ -203,23 +251,36 @@ class Prose:
         for pattern, body in _STANDARD_NORMAL.items():
             if re.match(rf" \w+ the (?:standard normal (?:cumulative )?(?:{pattern}))", phrase.after):
                 if subject != name("Phi"):
-                    self.scope.define(laws.call(symbol_name(subject) or "", [name("z")]), substitute(parse(body), {name("#1"): name("z")}))
+                    self.scope.define(
+                        laws.call(symbol_name(subject) or "", [name("z")]),
+                        substitute(parse(body), {name("#1"): name("z")}),
+                    )
                 return True
         if subject.is_("accent", "bar"):
             return True
-        if subject.is_("name", *"fgph") and re.match(r" (?:is|be|are) (?:an?y? )?(?:probability )?(?:densit|pdf)", phrase.after):
+        if subject.is_("name", *"fgph") and re.match(
+            r" (?:is|be|are) (?:an?y? )?(?:probability )?(?:densit|pdf)", phrase.after
+        ):
             for function in set(phrase.names) - self.scope.defined:
                 self.scope.facts = self.scope.facts.with_function(function, "density")
             return True
         for pattern, body in _NAMED_STATISTICS.items():
-            if re.match(rf" \w+ (?:the (?:usual |unbiased )?)?{pattern}\b(?! of)", phrase.after) and len(sizes) == 1 and body:
+            if (
+                re.match(rf" \w+ (?:the (?:usual |unbiased )?)?{pattern}\b(?! of)", phrase.after)
+                and len(sizes) == 1
+                and body
+            ):
                 [(base, size)] = sizes.items()
-                return self.scope.define(subject, substitute(parse(body), {name("#1"): name_tree(base), name("#2"): size}))
+                return self.scope.define(
+                    subject, substitute(parse(body), {name("#1"): name_tree(base), name("#2"): size})
+                )
         return False
 
     def _law(self, phrase: _Phrase) -> bool:
         scope, said = self.scope, f"{phrase.before} {phrase.after}"
-        if not all(found[0].isupper() or "epsilon" in found for found in phrase.names) and not re.search(r"random|iid|prior|drawn|sample from", said):
+        if not all(found[0].isupper() or "epsilon" in found for found in phrase.names) and not re.search(
+            r"random|iid|prior|drawn|sample from", said
+        ):
             return False
         if re.search(r"\b(?:events?|disjoint|exclusive)\b", phrase.adjectives):
             for event in phrase.names:
@@ -237,7 +298,9 @@ class Prose:
         if written := laws.in_words(self.sentence, phrase.after):
             laws.declare(scope, phrase.subjects, written, self.sentence.text + self.previous, self.course)
             return True
-        if density := re.search(rf"\b(?:density|pdf|(pmf|mass function))(?: function)?(?: is| given by)?:? ({FORMULA})", phrase.after):
+        if density := re.search(
+            rf"\b(?:density|pdf|(pmf|mass function))(?: function)?(?: is| given by)?:? ({FORMULA})", phrase.after
+        ):
             return self._own_law(phrase, density[2], bool(density[1]))
         if re.search(r"random|iid|any distribution", phrase.adjectives):
             scope.mark("random", *laws.abstract(scope, phrase.subjects))
@@ -260,7 +323,9 @@ class Prose:
             self.scope.facts = self.scope.facts.with_function(function, "density")
             everywhere = relation(point, "<", statements.INFINITY)
             return not is_mass and laws.own_law(self.scope, phrase.subjects, head, head, [everywhere], False)
-        conditions = [other.tree for other in self.sentence.chains_in(rest) if other.tree and shapes.is_condition(other)]
+        conditions = [
+            other.tree for other in self.sentence.chains_in(rest) if other.tree and shapes.is_condition(other)
+        ]
         conditions += [laws.UNIT_INTERVAL] * ("unit interval" in rest)
         return bool(head and body and laws.own_law(self.scope, phrase.subjects, head, body, conditions, is_mass))
 
@@ -271,7 +336,9 @@ class Prose:
             return bool(stated)
         if not all(found[0].isupper() or "epsilon" in found for found in phrase.names):
             return False
-        if set(phrase.names) & self.scope.defined or any(v.law for n, v in self.scope.facts.variables.items() if n in phrase.names):
+        if set(phrase.names) & self.scope.defined or any(
+            v.law for n, v in self.scope.facts.variables.items() if n in phrase.names
+        ):
             return False
         self.scope.mark("random", *laws.abstract(self.scope, phrase.subjects))
         each = [substitute(subject, {name("i"): num(1)}) for subject in phrase.each]
@@ -291,18 +358,23 @@ class Prose:
                 self.scope.assume(relation(laws.call(operator, [subject]), "=", amount))
         self.scope.mark("identical", *phrase.names)
         self.scope.introduce(*phrase.names)
-        return not _LAWLIKE.search(re.sub(r"(?:any|identically) distribut\w+|expected value", "", phrase.after)) and "respectively" not in phrase.after
+        return (
+            not _LAWLIKE.search(re.sub(r"(?:any|identically) distribut\w+|expected value", "", phrase.after))
+            and "respectively" not in phrase.after
+        )
 
     def _unread(self, phrase: _Phrase) -> None:
-        said = re.sub(r"(?:any|identically) distribut\w+|all real values|not all equal|sample size", "", f"{phrase.before} {phrase.after}")
+        said = re.sub(
+            r"(?:any|identically) distribut\w+|all real values|not all equal|sample size",
+            "",
+            f"{phrase.before} {phrase.after}",
+        )
         binary = _BINARY.search(said)
         values = [chain.tree for chain in self.sentence.chains_in(binary[0])] if binary else []
         if binary and values in ([], [num(0), num(1)]) and not any(found[0].isupper() for found in phrase.names):
             for subject in phrase.each:
                 self.scope.assume(relation(subject, "in", group(joined("list", ",", [num(0), num(1)]), "{}")))
-        elif binary or _CONSTRAINS.search(said) or re.search(r"mean (?:zero|of zero)", said):
-            self.scope.murky |= set(phrase.names)
-        elif _CONSTRAINS.search(phrase.nearby) and any(name("i") in subject.walk() for subject in phrase.each):
+        elif binary or _CONSTRAINS.search(said) or re.search(r"mean (?:zero|of zero)", said) or _CONSTRAINS.search(phrase.nearby) and any(name("i") in subject.walk() for subject in phrase.each):
             self.scope.murky |= set(phrase.names)
         elif _LAWLIKE.search(said):
             self.scope.murky |= {found for found in phrase.names if found[0].isupper() or "hat" in found}
@@ -311,6 +383,11 @@ class Prose:
         for match in _FOCUS.finditer(self.sentence.text):
             subjects = [node for chain in self.sentence.chains_in(match[1]) for node in shapes.subjects_of(chain)]
             self.scope.focus = tuple(filter(None, map(shapes.base_of, subjects))) or self.scope.focus
-        for match in re.finditer(rf"({FORMULA}) (?:stands for|denotes|collects|absorbs|is|does not)[^.]*?(?:terms|constant|depend)", self.sentence.text):
+        for match in re.finditer(
+            rf"({FORMULA}) (?:stands for|denotes|collects|absorbs|is|does not)[^.]*?(?:terms|constant|depend)",
+            self.sentence.text,
+        ):
             if self.scope.focus or "line to line" in self.sentence.text:
-                self.scope.mark("loose", *filter(None, map(symbol_name, shapes.subjects_of(self.sentence.chain(match[1])))))
+                self.scope.mark(
+                    "loose", *filter(None, map(symbol_name, shapes.subjects_of(self.sentence.chain(match[1]))))
+                )

@@ -22,13 +22,20 @@ def _letters(facts: Facts, node: Node, depth: int = 0) -> list[Node]:
     if node.kind == "sub" and (node.args[0].is_("accent", "bar") or node.args[1].is_("group", "()")):
         return [Node("sub", "", (node.args[0].args[0] if node.args[0].args else node.args[0], name("i")))]
     if found := shapes.base_of(node):
-        definition = next((d for key, d in facts.definitions.items() if key.partition("/")[0].rstrip("_") == found), None)
+        definition = next(
+            (d for key, d in facts.definitions.items() if key.partition("/")[0].rstrip("_") == found), None
+        )
         if definition and depth < 6:
-            return [n for n in _letters(facts, definition.body, depth + 1) if symbol_name(n) not in definition.parameters]
+            return [
+                n for n in _letters(facts, definition.body, depth + 1) if symbol_name(n) not in definition.parameters
+            ]
         return [node] * bool(shapes.symbols(node))
     parts = node.args
     if node.kind == "product":
-        is_call = [a.is_("name", *"TSFGHLMI") and b.is_("group", "()") and shapes.is_name(bare(b)) for a, b in zip(parts, parts[1:], strict=False)]
+        is_call = [
+            a.is_("name", *"TSFGHLMI") and b.is_("group", "()") and shapes.is_name(bare(b))
+            for a, b in zip(parts, parts[1:], strict=False)
+        ]
         parts = tuple(part for part, called in zip(parts, [*is_call, False], strict=True) if not called)
     return [letter for part in parts for letter in _letters(facts, part, depth)]
 
@@ -36,7 +43,11 @@ def _letters(facts: Facts, node: Node, depth: int = 0) -> list[Node]:
 def _outside_moments(node: Node, operands: set[Node]) -> set[str]:
     if node in operands:
         return set()
-    return shapes.symbols(node) if symbol_name(node) else {n for part in node.args for n in _outside_moments(part, operands)}
+    return (
+        shapes.symbols(node)
+        if symbol_name(node)
+        else {n for part in node.args for n in _outside_moments(part, operands)}
+    )
 
 
 def declare(scope: Scope, trees: Sequence[Node]) -> None:
@@ -51,7 +62,12 @@ def declare(scope: Scope, trees: Sequence[Node]) -> None:
         sampled = {base for base in letters if base.rpartition("_")[0] in scope.facts.sizes}
         letters = {base.rpartition("_")[0] if base in sampled else base: node for base, node in letters.items()}
         letters = {base: name_tree(base) if base in scope.facts.sizes else node for base, node in letters.items()}
-        chosen = [b for b in letters if (b[0].isupper() and b.split("_")[0] not in ("C", "K") or b.startswith(("hat(", "tilde(", "epsilon"))) and b not in fixed]
+        chosen = [
+            b
+            for b in letters
+            if (b[0].isupper() and b.split("_")[0] not in ("C", "K") or b.startswith(("hat(", "tilde(", "epsilon")))
+            and b not in fixed
+        ]
         if operator == "P" and not any(part.kind == "rel" for part in operand.walk()):
             for event in (b for b in letters if b[0].isupper() and b not in scope.facts.variables and b != "Omega"):
                 scope.adopt(scope.facts.with_variable(Variable(event)).with_function(event, "event"))
@@ -89,10 +105,14 @@ def unstated(scope: Scope, names: set[str], terms: Sequence[Term]) -> str:
     """What worlds take for granted of these variables, though the document has not said it."""
     facts = scope.facts
     for sample in sorted(names & facts.sizes.keys()):
-        is_said = are_independent(facts, sample, sample) or (facts.variables[sample].law and sample not in scope.having("dependent"))
+        is_said = are_independent(facts, sample, sample) or (
+            facts.variables[sample].law and sample not in scope.having("dependent")
+        )
         if not is_said and _mixes(terms, {sample}):
             return f"the {sample}_i are independent"
-        singled_out = any(p.op == "item" and p.data == sample and p.args[0].op == "num" for t in terms for p in t.walk())
+        singled_out = any(
+            p.op == "item" and p.data == sample and p.args[0].op == "num" for t in terms for p in t.walk()
+        )
         if sample not in scope.having("identical") and singled_out:
             return f"the {sample}_i have one law"
     for first in sorted(names):

@@ -18,7 +18,10 @@ def is_label(scope: Scope, node: Node) -> bool:
     """Whether a first side only names what is to be worked out, as `MSE(T)` or `d/dθ log L` do with no definition."""
     if (parts := call_parts(node)) and not shapes.moments(node):
         head = symbol_name(parts[0]) or ""
-        if head.rstrip("'") not in scope.defined and (head in ("MSE", "Bias", "bias", "SE") or (len(head) > 3 and head.istitle() and head not in ("Gamma", "Beta"))):
+        if head.rstrip("'") not in scope.defined and (
+            head in ("MSE", "Bias", "bias", "SE")
+            or (len(head) > 3 and head.istitle() and head not in ("Gamma", "Beta"))
+        ):
             return True
     try:
         term = read(scope.facts, node)
@@ -31,7 +34,11 @@ def is_label(scope: Scope, node: Node) -> bool:
         if len(inner) != 1:
             return False
         term = inner[0]
-    return term.op == "sym" and term.data.partition("_")[0] in ("L", "l", "ell", "y", "f", "F", "Q", "R") and node.kind != "name"
+    return (
+        term.op == "sym"
+        and term.data.partition("_")[0] in ("L", "l", "ell", "y", "f", "F", "Q", "R")
+        and node.kind != "name"
+    )
 
 
 def is_hypothesis(node: Node) -> bool:
@@ -52,7 +59,11 @@ def is_posed(sides: Sides, sign: str, cues: Cues, position: int) -> bool:
     """For a link that fails: whether it is an equation or a bound to be met, and not a claim that it always holds."""
     chain, left, right = cues.chain, sides.left, sides.right
     is_first, is_last = position == 0 and not chain.resumes, position == len(chain.links) - 1
-    if "set" in chain.links[position].note.lower().split() or chain.links[position].note.strip() in ("!", r"\text{set}", r"\mathrm{set}"):
+    if "set" in chain.links[position].note.lower().split() or chain.links[position].note.strip() in (
+        "!",
+        r"\text{set}",
+        r"\mathrm{set}",
+    ):
         return True
     if not (is_first or is_last) or sign == "propto":
         return False
@@ -61,7 +72,8 @@ def is_posed(sides: Sides, sign: str, cues: Cues, position: int) -> bool:
         return is_first and is_last and valued and cues.mood == "poses"
     if is_first and is_last and cues.mood in ("poses", "assumes") and not (cues.universal and cues.mood == "assumes"):
         return not (chain.display and cues.mood == "assumes" and not sides.new and not sides.lost and not sides.random)
-    if cues.universal:
+    real = sides.free & sides.scope.having("real")
+    if cues.universal or (len(real) > 1 and not cues.solving and not sides.new and shapes.numerals(right) != {"0"}):
         return False
     if is_first and shapes.is_number(left):
         return True

@@ -9,7 +9,18 @@ from derive.notation.parser import CLOSERS, OPENERS
 from derive.notation.scanner import Token, scan
 
 Tokens = list[Token]
-_LAYOUTS = ("aligned", "align", "split", "gathered", "gather", "eqnarray", "alignedat", "multlined", "equation", "array")
+_LAYOUTS = (
+    "aligned",
+    "align",
+    "split",
+    "gathered",
+    "gather",
+    "eqnarray",
+    "alignedat",
+    "multlined",
+    "equation",
+    "array",
+)
 _LINKING_WORDS = re.compile(r"\W*(?:and|or|so|for|if|as|at|where|with|when|since|by|then|thus|hence)\b", re.I)
 
 
@@ -140,7 +151,12 @@ def _as_names(tokens: Tokens) -> Tokens:
         before, after = tokens[position - 1] if position else token, tokens[min(position + 1, len(tokens) - 1)]
         acted_on = before.kind == "rel" or (before.kind == "op" and before.text in "+-*/")
         acts = after.kind == "op" and after.text in "+*/^"
-        if token.kind == "text" and (acted_on or acts) and not _LINKING_WORDS.match(token.text) and token.text[0].isalpha():
+        if (
+            token.kind == "text"
+            and (acted_on or acts)
+            and not _LINKING_WORDS.match(token.text)
+            and token.text[0].isalpha()
+        ):
             named[position] = token._replace(kind="name", text=token.text.rstrip(".,"))
     return named
 
@@ -151,7 +167,9 @@ def _fragments(tokens: Tokens) -> list[Fragment]:
     for cut, run in split(tokens, lambda token: token.kind in ("gap", "text", "connective", "stop")):
         last = found[-1]
         dangling = last.tokens and last.tokens[-1].kind in ("rel", "op") and last.tokens[-1].text not in ",;:!'%"
-        if cut is None or (cut.kind == "gap" and (dangling or (run and run[0].kind in ("rel", "op") and run[0].text != "-"))):
+        if cut is None or (
+            cut.kind == "gap" and (dangling or (run and run[0].kind in ("rel", "op") and run[0].text != "-"))
+        ):
             last.tokens += run
             continue
         if last.tokens:
@@ -177,7 +195,12 @@ def _unwrapped_remarks(tokens: Tokens) -> Tokens:
             apart = not start or tokens[start - 1].kind in ("gap", "text")
             ends = all(t.kind in ("gap", "text", "stop") or t.text == "," for t in tokens[position + 1 : position + 2])
             worded = inside and inside[0].kind == "text" and (apart or _LINKING_WORDS.match(inside[0].text))
-            if not openers and ends and (worded or (apart and has_relation(inside))):
+            boxed = (
+                token.kind == "finish"
+                and has_relation(inside)
+                and (not start or tokens[start - 1].kind in ("rel", "connective", "column"))
+            )
+            if not openers and ends and (boxed or worded or (apart and has_relation(inside))):
                 dropped |= {start, position}
     return [token for position, token in enumerate(tokens) if position not in dropped]
 

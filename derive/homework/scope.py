@@ -40,9 +40,7 @@ def without(facts: Facts, names: Iterable[str], ranges: bool = True) -> Facts:
         variables={name: variable for name, variable in facts.variables.items() if name not in gone},
         functions={name: kind for name, kind in facts.functions.items() if name not in gone},
         conditions=tuple(
-            node
-            for node in facts.conditions
-            if not (gone & set(symbols_in(node)) and (ranges or shapes.moments(node)))
+            node for node in facts.conditions if not (gone & set(symbols_in(node)) and (ranges or shapes.moments(node)))
         ),
         integers=facts.integers - gone if ranges else facts.integers,
         independent=tuple(group - gone for group in facts.independent),
@@ -54,9 +52,6 @@ def focused(facts: Facts, *trees: Node) -> Facts:
     groups = [statements.depends_on(facts, node) & facts.variables.keys() for node in facts.conditions]
     groups += [{name, *facts.parents(name), *(v.cells.names if v.cells else ())} for name, v in facts.variables.items()]
     wanted = {name for tree in trees for name in statements.depends_on(facts, tree)}
-    for node in facts.conditions:
-        if shapes.moments(node) and shapes.symbols(node) & wanted:
-            wanted |= statements.depends_on(facts, node)
     while more := {name for group in groups if group & wanted for name in group} - wanted:
         wanted |= more
     idle = facts.variables.keys() - wanted
@@ -83,9 +78,12 @@ class Scope:
     section: tuple[int, ...] = ()
     clock: int = 0
     born: dict[str, tuple[tuple[int, ...], int]] = field(default_factory=dict)
+    noted: dict[Node | str, int] = field(default_factory=dict)
 
     def copy(self) -> Scope:
-        return Scope(**{name: copy(value) if isinstance(value, dict | set) else value for name, value in vars(self).items()})
+        return Scope(
+            **{name: copy(value) if isinstance(value, dict | set) else value for name, value in vars(self).items()}
+        )
 
     def mark(self, trait: str, *names: str) -> None:
         self.traits |= {(trait, name) for name in names}
@@ -96,6 +94,32 @@ class Scope:
     @property
     def defined(self) -> set[str]:
         return {head_of(key) for key in self.facts.definitions}
+
+    @property
+    def valued(self) -> set[str]:
+        """The symbols that stand for plain numbers."""
+        return {head_of(key) for key, value in self.facts.definitions.items() if not shapes.symbols(value.body)}
+
+    def advance(self) -> None:
+        """Moves on by a sentence. Equations, and what was not understood, are not held against steps far below."""
+        self.clock += 1
+        equations = {node for node in self.facts.conditions if node.kind == "rel" and node.signs == ("=",)}
+        passing: set[Node | str] = {*equations, *(self.murky - self.facts.variables.keys())}
+        self.noted = {item: self.noted.get(item, self.clock) for item in passing}
+        if old := {
+            item for item, clock in self.noted.items() if self.clock - clock > _MEMORY // (1 + isinstance(item, str))
+        }:
+            self.murky -= old
+            averaged = {
+                name
+                for node in equations & old
+                if isinstance(node, Node) and shapes.moments(node)
+                for name in shapes.symbols(node)
+            }
+            self.traits -= {("random", name) for name in averaged}
+            self.facts = replace(
+                self.facts, conditions=tuple(node for node in self.facts.conditions if node not in old)
+            )
 
     def introduce(self, *names: str) -> None:
         self.born.update(dict.fromkeys(names, (self.section, self.clock)))
@@ -145,14 +169,11 @@ class Scope:
 
     def _released(self, statement: Node) -> Facts:
         names = shapes.symbols(statement)
-        valued = {
-            head_of(key) for key, value in self.facts.definitions.items() if not shapes.symbols(value.body)
-        }
         if shapes.moments(statement):
             kept = tuple(node for node in self.facts.conditions if node.args[:1] != statement.args[:1])
         else:
             kept = tuple(n for n in self.facts.conditions if shapes.moments(n) or not shapes.symbols(n) <= names)
-        return replace(without(self.facts, names & valued, ranges=False), conditions=kept)
+        return replace(without(self.facts, names & self.valued, ranges=False), conditions=kept)
 
     def define(self, head: Node, body: Node) -> bool:
         """Makes a name stand for a formula, in place of whatever it stood for."""

@@ -12,7 +12,9 @@ _NOT_SYMBOLS = frozenset(("infty", "pi", "e", "d", "dd", "partial", "Gamma", "Ph
 
 def base_of(node: Node) -> str | None:
     """A symbol's name; for x_i, that of its list."""
-    indexed = node.kind == "sub" and all(part.text in INDEX_LETTERS for part in node.args[1].walk() if part.kind == "name")
+    indexed = node.kind == "sub" and all(
+        part.text in INDEX_LETTERS for part in node.args[1].walk() if part.kind == "name"
+    )
     return symbol_name(node.args[0] if indexed and any(p.kind == "name" for p in node.args[1].walk()) else node)
 
 
@@ -47,7 +49,9 @@ def moments(node: Node) -> list[tuple[str, Node]]:
                 head = head.args[0]
             while operand.kind == "pow":
                 operand = operand.args[0]
-            if head.is_("name", *MOMENTS) and (operand.kind == "group" or (head.text in ("E", "Var") and operand.kind != "op")):
+            if head.is_("name", *MOMENTS) and (
+                operand.kind == "group" or (head.text in ("E", "Var") and operand.kind != "op")
+            ):
                 found.append((head.text, operand))
     return found
 
@@ -55,7 +59,9 @@ def moments(node: Node) -> list[tuple[str, Node]]:
 def has_derivative(node: Node) -> bool:
     tops = (part.args[0] for part in node.walk() if part.kind == "frac")
     firsts = (next(leaf for leaf in top.walk() if not leaf.args) for top in tops)
-    return any(first.is_("name", "d", "dd", "partial") for first in firsts) or any(p.kind == "prime" for p in node.walk())
+    return any(first.is_("name", "d", "dd", "partial") for first in firsts) or any(
+        p.kind == "prime" for p in node.walk()
+    )
 
 
 def has_operator(node: Node) -> bool:

@@ -30,12 +30,20 @@ def _replaced(tree: Node, values: dict[Node, Node]) -> Node:
     """Substitution that also finds a call, such as E[X], among the factors of a product."""
 
     def gathered(node: Node) -> Node:
-        if node in values or node.kind in ("sub", "accent", "int") or (node.kind == "frac" and shapes.has_derivative(node)):
+        if (
+            node in values
+            or node.kind in ("sub", "accent", "int")
+            or (node.kind == "frac" and shapes.has_derivative(node))
+        ):
             return Node("group", "()", (values[node],)) if node in values else node
         factors = list(node.args)
         for k in reversed(range(len(factors) - 1)) if node.kind == "product" else ():
             powered = k + 1 < len(factors) and factors[k + 1].kind == "pow" and factors[k + 1].args[0].text == "[]"
-            pair = node.with_args(factors[k], factors[k + 1].args[0] if powered else factors[k + 1]) if k + 1 < len(factors) else node
+            pair = (
+                node.with_args(factors[k], factors[k + 1].args[0] if powered else factors[k + 1])
+                if k + 1 < len(factors)
+                else node
+            )
             if pair in values:
                 factors[k : k + 2] = [factors[k + 1].with_args(pair, factors[k + 1].args[1]) if powered else pair]
         return node.with_args(*map(gathered, factors)) if factors else node
@@ -53,7 +61,10 @@ class Weighing:
     @cached_property
     def sides(self) -> Sides:
         claim = self.claim
-        return Sides(self.scope, *((claim.premise, claim.conclusion) if isinstance(claim, Follows) else (claim.left, claim.right)))
+        return Sides(
+            self.scope,
+            *((claim.premise, claim.conclusion) if isinstance(claim, Follows) else (claim.left, claim.right)),
+        )
 
     @cached_property
     def facts(self) -> Facts:
@@ -77,7 +88,11 @@ class Weighing:
             randomness.declare(self.scope, [self.sides.left, self.sides.right])
             verdict = judge(self.facts, self.claim)
             if not verdict.confirmed and self.sides.unranged:
-                usual = ranges.customary(self.facts, {s for s in self.sides.unranged if not self.universal or s.startswith(("sigma", "n"))}, self.lists)
+                usual = ranges.customary(
+                    self.facts,
+                    {s for s in self.sides.unranged if not self.universal or s.startswith(("sigma", "n"))},
+                    self.lists,
+                )
                 if usual is not self.facts:
                     self.facts, verdict = usual, judge(usual, self.claim)
             return self._vetted(verdict) if verdict.confirmed else verdict
@@ -87,13 +102,21 @@ class Weighing:
     def _vetted(self, verdict: Verdict) -> Verdict:
         """A confirmation that rests on independence counts only if the document has stated it."""
         sides = self.sides
-        if any(p.op == "mean" for term in sides.terms for p in term.walk()) and not sides.random and _has_symbol_under_mean(sides):
+        if (
+            any(p.op == "mean" for term in sides.terms for p in term.walk())
+            and not sides.random
+            and _has_symbol_under_mean(sides)
+        ):
             return undecided("it is not stated which symbols are random")
         assumed = randomness.unstated(self.scope, sides.random, sides.terms)
         if not assumed:
             return verdict
         free = randomness.lawless(self.facts, sides.random)
-        if " and " in assumed and not sides.random & free.sizes.keys() and (general := judge(free, self.claim)).confirmed:
+        if (
+            " and " in assumed
+            and not sides.random & free.sizes.keys()
+            and (general := judge(free, self.claim)).confirmed
+        ):
             return general
         return undecided(f"it holds if {assumed}; say so")
 
@@ -118,7 +141,9 @@ class Weighing:
                 if verdict.confirmed and other.law:
                     density = f"{shown(name)} has density {plain(other.law.density)}"
                     if other.law.family == "Normal":
-                        return undecided(f"it holds if {density}; say which spread N(·, ·) takes, or set it in derive.toml")
+                        return undecided(
+                            f"it holds if {density}; say which spread N(·, ·) takes, or set it in derive.toml"
+                        )
                     self.scope.facts = self.scope.facts.with_variable(other)
                     self.scope.other_laws.pop(name)
                     return replace(verdict, assumptions=(*verdict.assumptions, density))
@@ -133,7 +158,11 @@ class Weighing:
                 continue
             if values is self.scope.results:
                 return Weighing(self.scope, claim, self.universal).first
-            line = max(line for head, (value, line) in self.scope.slipped.items() if _put_in(self.claim, {head: value}) != self.claim)
+            line = max(
+                line
+                for head, (value, line) in self.scope.slipped.items()
+                if _put_in(self.claim, {head: value}) != self.claim
+            )
             return undecided(f"it follows from the result of the slip on line {line}, and stands or falls with that")
         return None
 

@@ -52,7 +52,11 @@ class Working:
         chain = self.cues.chain
         left, right = (side.tree for side in chain.sides[position : position + 2])
         sign, opens = chain.signs[position], position == 0 and not chain.resumes
-        if self.premise and (opens or self._is_double) and (line := solved.next_line(self.scope, self.premise.line, self.cues)):
+        if (
+            self.premise
+            and (opens or self._is_double)
+            and (line := solved.next_line(self.scope, self.premise.line, self.cues))
+        ):
             if position:
                 return given("part of the same line")
             if finding := self._follows(self.premise, line):
@@ -65,12 +69,23 @@ class Working:
             unread = chain.sides[position + (left is not None)]
             return Finding(undecided(f"the {'right' if left else 'left'} side was not read: {unread.problem}"))
         if sign in ("~", "in", "perp", "to"):
-            return Finding(Verdict("cited", "laws, sets and convergence are taken as stated")) if not opens else self._statement()
+            return (
+                Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
+                if not opens
+                else self._statement()
+            )
         left, right = (shorthand.with_tabled_laws(self.scope, shorthand.without_dots(side)) for side in (left, right))
         if sign in (":=", "=:"):
             return self._definition(*((left, right) if sign == ":=" else (right, left)), explicit=True)
         if shapes.has_differential(left) and shapes.has_differential(right) and "d" not in self.scope.facts.symbols:
             return given("a change of variable")
+        # In `a = b = 3`, the second link gives a value as the first did.
+        opens |= (
+            position > 0
+            and self.found[-1].verdict.kind == "given"
+            and bool(symbol_name(left))
+            and shapes.is_number(right)
+        )
         return (self._opening(left, sign, right) if opens else None) or self._claim(left, sign, right, position)
 
     @property
@@ -90,7 +105,12 @@ class Working:
         unknown = solved.unknown_of(line)
         if unknown in shapes.symbols(premise.line) and unknown in scope.defined:
             scope.facts = without(scope.facts, [str(unknown)], ranges=False)
-        if not connective and line.kind == "rel" and len(line.args) == 3 and (len(self.cues.chain.links) > 1 or shapes.has_operator(line)):
+        if (
+            not connective
+            and line.kind == "rel"
+            and len(line.args) == 3
+            and (len(self.cues.chain.links) > 1 or shapes.has_operator(line))
+        ):
             if unknown not in shapes.symbols(premise.line) and not self.cues.solving:
                 return None
         weighing = Weighing(scope, Follows(premise.line, line, bool(connective and connective.text == "iff")))
@@ -98,15 +118,26 @@ class Working:
         if verdict.kind == "undecided" and line.kind == "rel" and len(line.args) == 3 and not weighing.claim.both_ways:
             # With no symbol to solve for, as where the lines speak only of a list, the first is taken as a fact.
             assumed = scope.copy()
-            if assumed.assume(premise.line) and (again := Weighing(assumed, Relation(line.args[0], line.signs[0], line.args[2])).first).confirmed:
+            if (
+                assumed.assume(premise.line)
+                and (again := Weighing(assumed, Relation(line.args[0], line.signs[0], line.args[2])).first).confirmed
+            ):
                 verdict = again
         several = premise.in_system or re.search(r"equations|system|simultaneous", self.cues.before)
         dropped = shapes.symbols(premise.line) - shapes.symbols(line) - scope.defined
-        if not verdict.confirmed and not connective and (several or (dropped and not self.cues.solving and unknown is None)):
+        if (
+            not verdict.confirmed
+            and not connective
+            and (several or (dropped and not self.cues.solving and unknown is None))
+        ):
             return None
         if verdict.kind == "wrong" and several:
             verdict = undecided("it does not follow from the line before alone; it may rest on another equation")
-        elif verdict.kind == "wrong" and dropped and shapes.numerals(line) - shapes.numerals(premise.line) - {"0", "1", "2"}:
+        elif (
+            verdict.kind == "wrong"
+            and dropped
+            and shapes.numerals(line) - shapes.numerals(premise.line) - {"0", "1", "2"}
+        ):
             verdict = undecided("values seem to be put in; stating them would settle the step")
         self.posed = replace(premise, line=line)
         return Finding(verdict, weighing)
@@ -117,7 +148,14 @@ class Working:
         if left.kind == "list" and sign == "=" and not shapes.has_operator(right):
             scope.murky |= shapes.symbols(left)
             return given("values")
-        if sign == "=" and left.is_("name", "pi", "e") and (cues.mood == "assumes" or (shapes.symbols(right) and not shapes.has_operator(right))):
+        if (
+            sign == "="
+            and left.is_("name", "pi", "e")
+            and (
+                re.search(r"(?i)\b(?:let|with|take|put|where|for|at|if)\s*$", cues.before)
+                or (shapes.symbols(right) and not shapes.has_operator(right))
+            )
+        ):
             scope.facts = scope.facts.with_symbols(left.text)
         defined = roles.defined_name(left, scope.facts.symbols)
         if sign != "=":
@@ -125,7 +163,11 @@ class Working:
             is_bound = sign in shapes.ORDERINGS
             if sign == "approx" and is_new:
                 scope.results[left] = right
-            if is_new or (not is_bound and roles.is_label(scope, left)) or (sign == "propto" and call_parts(left) and defined and defined[0] not in scope.facts.definitions):
+            if (
+                is_new
+                or (not is_bound and roles.is_label(scope, left))
+                or (sign == "propto" and call_parts(left) and defined and defined[0] not in scope.facts.definitions)
+            ):
                 self._pose(0, scope.copy()) if is_bound else None
                 return given("it names what follows")
             return None
@@ -137,7 +179,9 @@ class Working:
                 return Finding(weighing.first, weighing)
             if left.kind == "product" and left.args[0].is_("fn", "log") and not cues.to_show:
                 inner = left.args[1] if len(left.args) == 2 else left.with_args(*left.args[1:])
-                scope.define(inner, laws.call("exp", [right]).with_args(Node("fn", "exp"), Node("group", "()", (right,))))
+                scope.define(
+                    inner, laws.call("exp", [right]).with_args(Node("fn", "exp"), Node("group", "()", (right,)))
+                )
             self._pose(0, scope.copy())
             return given("it names what follows")
         return None
@@ -146,8 +190,15 @@ class Working:
         scope, cues = self.scope, self.cues
         is_known = key in scope.facts.definitions or head.rstrip("'") != head and head.rstrip("'") in scope.defined
         if not is_known:
-            rests_on_itself = head in depends_on(scope.facts, right) and not (call_parts(left) and head in ("pi", "p", "f"))
-            if left.is_("accent", "bar") and symbol_name(left.args[0]) in scope.facts.sizes and cues.mood == "concludes" and shapes.has_operator(right):
+            rests_on_itself = head in depends_on(scope.facts, right) and not (
+                call_parts(left) and head in ("pi", "p", "f")
+            )
+            if (
+                left.is_("accent", "bar")
+                and symbol_name(left.args[0]) in scope.facts.sizes
+                and cues.mood == "concludes"
+                and shapes.has_operator(right)
+            ):
                 return None
             return None if rests_on_itself else self._definition(left, right, cues.mood == "assumes")
         weighing = Weighing(scope, Relation(left, "=", right), cues.universal)
@@ -160,11 +211,19 @@ class Working:
         if is_formula and cues.mood not in ("assumes", "poses") and not cues.to_show and not shapes.is_number(right):
             if weighing.verdict.confirmed:
                 return Finding(weighing.verdict, weighing)
-            if head in scope.having("defined") and weighing.verdict.kind == "wrong" and (len(cues.chain.links) > 1 or cues.mood):
+            if (
+                head in scope.having("defined")
+                and old.body.kind != "cases"
+                and weighing.verdict.kind == "wrong"
+                and (len(cues.chain.links) > 1 or cues.mood)
+            ):
                 return None
             self._definition(left, right, False)
-            return Finding(undecided("it does not match the earlier formula for this name; if it is a new definition, say so"), weighing)
-        if not is_formula and not scope.stale({head}):
+            return Finding(
+                undecided("it does not match the earlier formula for this name; if it is a new definition, say so"),
+                weighing,
+            )
+        if not is_formula:
             scope.mark("revalued", head)
         return self._definition(left, right, cues.mood == "assumes")
 
@@ -175,14 +234,19 @@ class Working:
             return given("not asserted" if cues.denied else "values")
         if not scope.define(head, self._on_support(head, body)):
             scope.results[head] = body
-        elif explicit and (defined := roles.defined_name(head)):
-            scope.mark("defined", defined[1])
+        elif defined := roles.defined_name(head):
+            scope.traits.discard(("defined", defined[1]))
+            scope.mark("defined", *[defined[1]] * explicit)
         return given("a definition")
 
     def _on_support(self, head: Node, body: Node) -> Node:
         """A density given on a range is zero elsewhere."""
         parts = call_parts(head)
-        if parts is None or (symbol_name(parts[0]) or "").partition("_")[0] not in ("f", "p", "pi") or body.kind == "cases":
+        if (
+            parts is None
+            or (symbol_name(parts[0]) or "").partition("_")[0] not in ("f", "p", "pi")
+            or body.kind == "cases"
+        ):
             return body
         point = parts[1][0]
         stated = [*self.trailing, *[laws.UNIT_INTERVAL] * ("unit interval" in self.cues.sentence.text)]
@@ -195,21 +259,32 @@ class Working:
     def _claim(self, left: Node, sign: str, right: Node, position: int) -> Finding:
         cues, chain = self.cues, self.cues.chain
         if all(any(part.kind == "pm" for part in side.walk()) for side in (left, right)):
-            both = [self._claim(shorthand.with_sign(left, k), sign, shorthand.with_sign(right, k), position) for k in (True, False)]
+            both = [
+                self._claim(shorthand.with_sign(left, k), sign, shorthand.with_sign(right, k), position)
+                for k in (True, False)
+            ]
             return Finding(next((found for found in both if not found.verdict.confirmed), both[0]).verdict)
         exact = cues.exact and shapes.is_number(right)
         if right.kind == "percent" and num(100) in left.args and left.kind == "product":
             right = right.args[0]
-        options = [Weighing(self.scope, claim, cues.universal, exact) for claim in constants.claims(self.scope, chain, left, sign, right)]
+        options = [
+            Weighing(self.scope, claim, cues.universal, exact)
+            for claim in constants.claims(self.scope, chain, left, sign, right)
+        ]
         weighing = options[0]
         if len({option.first.confirmed for option in options}) > 1:
             return Finding(undecided("it holds in some variables only; say which the constant is free of"), weighing)
         if weighing.first.confirmed:
             return Finding(weighing.first, weighing)
         if sign == "=" and cues.drops_constants and shapes.symbols(left):
-            loose = [Weighing(self.scope, claim) for claim in constants.claims(self.scope, chain, left, sign, right, loosely=True)]
+            loose = [
+                Weighing(self.scope, claim)
+                for claim in constants.claims(self.scope, chain, left, sign, right, loosely=True)
+            ]
             if any(option.first.confirmed for option in loose):
-                return Finding(loose[0].first if len(loose) == 1 else undecided("say which variable the constants are free of"))
+                return Finding(
+                    loose[0].first if len(loose) == 1 else undecided("say which variable the constants are free of")
+                )
             if Weighing(self.scope, constants.claims(self.scope, chain, left, "propto", right)[0]).first.confirmed:
                 return Finding(undecided("the sides are only proportional; write ∝"), weighing)
         if cues.denied and not (chain.display and len(chain.links) > 1):
@@ -240,7 +315,13 @@ class Working:
         """`E[X] = μ`, of a variable that has no law, and whose other moments do not settle it."""
         sides, scope = weighing.sides, self.scope
         found = shapes.moments(sides.left)
-        if position or self.cues.chain.resumes or len(found) != 1 or shapes.moments(sides.right) or len(sides.left.args) != 2:
+        if (
+            position
+            or self.cues.chain.resumes
+            or len(found) != 1
+            or shapes.moments(sides.right)
+            or len(sides.left.args) != 2
+        ):
             return False
         lawless = {name for name in sides.random if scope.facts.variables[name].law is None}
         if not lawless or sides.left.kind != "product":
@@ -248,7 +329,17 @@ class Working:
         is_plain = all(map(symbol_name, members(found[0][1].args[0]))) if found[0][1].kind == "group" else True
         is_stated = any(node.args[:1] == (sides.left,) for node in scope.facts.conditions)
         described = lawless <= scope.having("random") and not lawless & scope.murky
-        return not described or bool(sides.lost & lawless - sides.measured) or (not shapes.symbols(sides.right) and self.cues.mood is None and not self.cues.chain.display) or (is_plain and not is_stated and not shapes.symbols(sides.left) & scope.defined and self.cues.mood != "concludes")
+        return (
+            not described
+            or bool(sides.lost & lawless - sides.measured)
+            or (not shapes.symbols(sides.right) and self.cues.mood is None and not self.cues.chain.display)
+            or (
+                is_plain
+                and not is_stated
+                and not shapes.symbols(sides.left) & scope.defined
+                and self.cues.mood != "concludes"
+            )
+        )
 
     def _posed(self, weighing: Weighing, position: int, line: Node | None) -> Finding:
         scope, cues, sides = self.scope, self.cues, weighing.sides
@@ -258,10 +349,23 @@ class Working:
         if shapes.moments(sides.left) and not cues.solving:
             self._assume_moment(line, sides.random)
             return given("a stated value")
-        if shapes.is_name(sides.right) and sides.new and not cues.solving and line.signs == ("=",) and scope.define(sides.right, sides.left):
+        if (
+            shapes.is_name(sides.right)
+            and sides.new
+            and not cues.solving
+            and line.signs == ("=",)
+            and scope.define(sides.right, sides.left)
+        ):
             return given("a definition")
-        constrains = cues.mood == "assumes" or re.search(r"satisf|constraint|subject to|since|because|such that", cues.before)
-        constrains = constrains or (not cues.solving and len(cues.chain.links) == 1 and line.args[0].args[:1] and line.args[0].args[0].kind == "big")
+        constrains = cues.mood == "assumes" or re.search(
+            r"satisf|constraint|subject to|since|because|such that", cues.before
+        )
+        constrains = constrains or (
+            not cues.solving
+            and len(cues.chain.links) == 1
+            and line.args[0].args[:1]
+            and line.args[0].args[0].kind == "big"
+        )
         if constrains and not (self.following and self.following.chain.connective):
             scope.assume(line)
             return given("an assumption")
@@ -272,13 +376,20 @@ class Working:
     def _assume_moment(self, line: Node, random: set[str]) -> None:
         scope = self.scope
         if any(scope.facts.variables[name].law for name in random) or shapes.has_operator(line.args[2]):
-            if any(scope.facts.variables[name].law is None for name in random) and not shapes.has_operator(line.args[2]):
+            if any(scope.facts.variables[name].law is None for name in random) and not shapes.has_operator(
+                line.args[2]
+            ):
                 scope.murky |= random
             return
-        if name("i") in line.args[2].walk():
+        if name("i") in line.args[2].walk() or any(part.kind == "rel" for part in line.args[0].walk()):
             scope.murky |= random
+            scope.results[line.args[0]] = line.args[2]
             return
-        if scope.assume(substitute(line, {name("i"): num(1), name("j"): num(2)}) if not any(p.kind == "big" for p in line.walk()) else line):
+        if scope.assume(
+            substitute(line, {name("i"): num(1), name("j"): num(2)})
+            if not any(p.kind == "big" for p in line.walk())
+            else line
+        ):
             scope.introduce(*random)
             if self.cues.mood == "assumes":
                 scope.mark("random", *random)
@@ -291,16 +402,35 @@ class Working:
         if verdict.kind == "wrong" and claim.sign in ("=", "approx") and not shapes.symbols(claim.right):
             for earlier in reversed(range(position)):
                 tree = chain.sides[earlier].tree
-                if tree is None or not self.found[earlier].verdict.confirmed or chain.signs[earlier] not in ("=", "approx"):
+                if (
+                    tree is None
+                    or not self.found[earlier].verdict.confirmed
+                    or chain.signs[earlier] not in ("=", "approx")
+                ):
                     break
-                if shapes.has_decimal(claim.left) and (again := Weighing(self.scope, replace(claim, left=tree)).first).confirmed:
+                if (
+                    shapes.has_decimal(claim.left)
+                    and (again := Weighing(self.scope, replace(claim, left=tree)).first).confirmed
+                ):
                     return again
             is_whole = claim.right.kind == "num" and len(claim.right.text) > 1 and claim.right.text.isdigit()
-            if is_whole and len(claim.right.text) < 8 and not cues.exact and not claim.right.text.endswith("0") and Weighing(self.scope, replace(claim, sign="approx")).first.confirmed:
+            if (
+                is_whole
+                and len(claim.right.text) < 8
+                and not cues.exact
+                and not claim.right.text.endswith("0")
+                and Weighing(self.scope, replace(claim, sign="approx")).first.confirmed
+            ):
                 return undecided("it is true only as rounded; write ≈")
         partial = (position == 0 and cues.first_side_is_partial and not shapes.symbols(claim.left)) or (
             position == len(chain.links) - 1 and (cues.last_side_is_partial or _has_unit(chain.links[position].note))
         )
+        if verdict.kind == "wrong" and claim.sign == "approx" and (cues.approximates or _has_other_law(weighing)):
+            verdict = undecided("an approximation by another law or formula, with no stated accuracy")
+        if verdict.kind == "wrong" and position == 0 and chain.rival:
+            rival = chain.rival.sides[-1].tree
+            if rival is None or Weighing(self.scope, replace(claim, left=rival)).verdict.kind != "wrong":
+                return undecided("it is not clear which formula this continues")
         if verdict.kind == "wrong" and partial:
             return undecided("the words next to it may be part of the formula")
         if verdict.kind == "wrong" and len(chain.links) == 1 and not chain.resumes and self._may_be_condition(weighing):
@@ -311,9 +441,18 @@ class Working:
 
     def _may_be_condition(self, weighing: Weighing) -> bool:
         sides, cues = weighing.sides, self.cues
-        if not sides.free or cues.universal or cues.chain.signs == ["propto"] or any(term.has("remainder") for term in sides.terms):
+        if (
+            not sides.free
+            or cues.universal
+            or cues.chain.signs == ["propto"]
+            or any(term.has("remainder") for term in sides.terms)
+        ):
             return False
-        if shapes.has_operator(sides.left) or shapes.has_operator(sides.right) or shapes.symbols(sides.left) & self.scope.defined:
+        if (
+            shapes.has_operator(sides.left)
+            or shapes.has_operator(sides.right)
+            or shapes.symbols(sides.left) & self.scope.defined
+        ):
             return False
         is_linear = len(sides.free) == 1 and not any(term.has("pow", "fn") for term in sides.terms)
         return is_linear or not cues.asserts_identity
@@ -325,7 +464,14 @@ class Working:
         while origin.resumes and set(origin.resumes.signs) <= {"=", ":=", "approx"}:
             origin = origin.resumes
         kinds = [finding.verdict.kind for finding in self.found]
-        count = next((k for k, sign in enumerate(chain.signs) if sign not in ("=", ":=", "approx") or (k and kinds[k] == "given")), len(kinds))
+        count = next(
+            (
+                k
+                for k, sign in enumerate(chain.signs)
+                if sign not in ("=", ":=", "approx") or (k and kinds[k] == "given")
+            ),
+            len(kinds),
+        )
         head, value = origin.sides[0].tree, chain.sides[count].tree
         if not count or head is None or value is None or self.cues.denied or self.cues.to_show or origin.resumes:
             return
@@ -343,12 +489,30 @@ class Working:
         elif kinds[0] != "undecided" or count > 1:
             is_exact = not shapes.has_decimal(value) and "approx" not in chain.signs[:count]
             unsettled = {"undecided", "cited"} & set(kinds[1:count])
-            if not (kinds[0] == "given" and is_exact and unsettled and roles.defined_name(head) and scope.define(head, value)):
+            if not (
+                kinds[0] == "given"
+                and is_exact
+                and unsettled
+                and roles.defined_name(head)
+                and scope.define(head, value)
+            ):
                 scope.results[head] = value
             random = randomness.involved(scope.facts, [head])
-            if kinds[0] == "given" and count > 1 and shapes.moments(head) and not shapes.has_operator(value) and is_exact:
+            if (
+                kinds[0] == "given"
+                and count > 1
+                and shapes.moments(head)
+                and not shapes.has_operator(value)
+                and is_exact
+            ):
                 self._assume_moment(relation(head, "=", value), random)
 
 
 def _has_unit(note: str) -> bool:
     return bool(re.match(r"\s*(?:per ?cent|million|billion|thousand|min|hours?|cents?|[ckm]m)\b", note))
+
+
+def _has_other_law(weighing: Weighing) -> bool:
+    """A chance that is approximated is as a rule not a normal one."""
+    found = [weighing.facts.variables[name].law for name in weighing.sides.random]
+    return not shapes.is_number(weighing.sides.right) and any(law is None or law.family != "Normal" for law in found)

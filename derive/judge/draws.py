@@ -82,6 +82,6 @@ SHOWN = Style((1, 1), 0, (4, 5, 6), ("3/2", "5/2", "2", "3", "7/2", "5/4"))
 TIES = (Style((1, 1), 0, (0,), ("0",)), Style((1, 1), 0, (0,), ("1",)))
 
 
-def beyond(size: float) -> Style:
+def beyond(size: float) -> list[Style]:
     """Values past a large number that a formula names, where it may change its behaviour."""
-    return Style((size * 1.1, size * 4), 0.3, (int(size * 3), int(size * 4)))
+    return [Style((size * 1.1, size * 4), sign, (int(size * 3), int(size * 4))) for sign in (0, 1)]

@@ -42,7 +42,9 @@ class _Reducer(Symbolic):
         self.randomness, self.signs, self.level = Randomness(setting), signs, level
 
     def __call__(self, term: Term) -> Expr:
-        if term.op == "int" and any(part.op == "fn" and part.data in ("abs", "max", "min") for part in term.args[0].walk()):
+        if term.op == "int" and any(
+            part.op == "fn" and part.data in ("abs", "max", "min") for part in term.args[0].walk()
+        ):
             # The rules take the variable to lie between the limits, in that order.
             lower, upper = (self(end) for end in term.args[1:])
             if upper != sympy.oo and lower != -sympy.oo and not self.signs.nonnegative(upper - lower):

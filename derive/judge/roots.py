@@ -80,7 +80,7 @@ def all_zeros(function: Function, points: Iterable[Number]) -> list[Number]:
     found = []
     for k in range(1, len(ordered) - 1):
         before, here, after = values[k - 1 : k + 2]
-        if before and here and after and 1.001 < min(before / here, after / here):
+        if before and here and after and min(before / here, after / here) > 1.001:
             with suppress(Undefined, Overflow):
                 bottom = summit(lambda x: -function(x) / here, ordered[k - 1], ordered[k + 1], 30)  # noqa: B023
                 tidy = mp.nint(bottom * 60) / 60

@@ -33,7 +33,9 @@ def is_numeral(term: Term) -> bool:
 def rounded_values(left: Term, right: Term, approximate: bool) -> set[Term]:
     """The numbers that may have been rounded in this step: those new on the right, or a bare one on the left."""
     if is_numeral(right):
-        return _numerals(right, approximate) or (_numerals(left, False) if is_numeral(left) else set())
+        return _numerals(right, approximate) or (
+            _numerals(left, False) if is_numeral(left) and not approximate else set()
+        )
     if is_numeral(left) and (own := _numerals(left, approximate)):
         return own
     return _numerals(right, False) - _numerals(left, False)

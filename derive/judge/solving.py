@@ -13,7 +13,14 @@ from derive.meaning.term import LAWS, TWO, Term, conjuncts
 def unknowns(premise: Term, conclusion: Term) -> list[str]:
     """The symbols to solve for, with one that the conclusion isolates first."""
     lists = {part.data for term in (premise, conclusion) for part in term.walk() if part.op == "item"}
-    lists |= {name for term in (premise, conclusion) for part in term.walk() if part.op in ("sum", "prod", "order") for end in part.args[1:] for name in end.free}
+    lists |= {
+        name
+        for term in (premise, conclusion)
+        for part in term.walk()
+        if part.op in ("sum", "prod", "order")
+        for end in part.args[1:]
+        for name in end.free
+    }
     isolated = [side.data for part in conclusion.walk() if part.op == "cmp" for side in part.args if side.op == "sym"]
     return [name for name in dict.fromkeys((*isolated, *sorted(premise.free))) if name in premise.free - lists - {LAWS}]
 
@@ -26,7 +33,11 @@ def _gaps(statement: Term) -> list[Term]:
 
 def _factors(statement: Term) -> list[Term]:
     """The sums under a power, at whose zeros a line may touch zero without crossing it."""
-    return [part.args[0] for part in statement.walk() if part.op == "pow" and part.args[0].op == "add" and part.args[1] == TWO]
+    return [
+        part.args[0]
+        for part in statement.walk()
+        if part.op == "pow" and part.args[0].op == "add" and part.args[1] == TWO
+    ]
 
 
 def _is_rounding(evaluator: Evaluator, premise: Term, conclusion: Term, variable: str, point: Number) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from mpmath import mp, mpf
 
-from derive.judge.arithmetic import Nested, NoValue, Number, Undefined, Unsure, Values, Work, real
+from derive.judge.arithmetic import Exhausted, Nested, NoValue, Number, Undefined, Unsure, Values, Work, real
 from derive.judge.evaluate import NESTED_DIGITS, Evaluator
 from derive.judge.worlds import World
 from derive.meaning.term import INFINITY, ONE, ZERO, Term
@@ -43,7 +43,9 @@ def value_in(world: World, term: Term, digits: int, work: Work, values: Values |
     return value
 
 
-def differ(measure: Measure, analytic: bool, most: int, infinite: bool = False) -> tuple[Number | None, Number | None] | None:
+def differ(
+    measure: Measure, analytic: bool, most: int, infinite: bool = False
+) -> tuple[Number | None, Number | None] | None:
     """The two values if they really differ: rounding shrinks as precision rises, and a true difference stays.
 
     Two infinite values agree only where `infinite` says that this is the claim.
@@ -88,7 +90,8 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
     infinite = infinite or left.op == right.op == "lim"
     # Far out, 1 - exp(-x) is 1 to any precision.
     saturates = any(
-        (part.op == "fn" and part.data not in ("abs", "max", "min", "floor", "ceil")) or (part.op == "pow" and part.args[1].free)
+        (part.op == "fn" and part.data not in ("abs", "max", "min", "floor", "ceil"))
+        or (part.op == "pow" and part.args[1].free)
         for part in parts
     )
 
@@ -175,6 +178,8 @@ def asymptotic(left: Term, right: Term, variable: str, point: Term) -> Trial:
     def trial(world: World, work: Work) -> Failure | None:
         if is_analytic(left, right):
             raise Unsure("the remainder of an integral is not computed")
+        if any(part.op in ("sum", "prod") and variable in part.args[2].free for part in (left - right).walk()):
+            raise Exhausted("the remainder of a sum that grows in length is not computed")
         target, ratios = world.evaluate(point, digits=190), []
         with mp.workdps(200):
             for power in (8, 16):

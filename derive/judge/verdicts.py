@@ -119,7 +119,7 @@ def _telling_styles(terms: tuple[Term, ...], sign: str) -> tuple[Style, ...]:
         return ()
     kinked = sign != "=" or _has_kink(terms)
     largest = max((abs(part.data) for part in parts if part.op == "num"), default=0)
-    return (*TIES * (sign in ("<", ">")), *([beyond(float(largest))] if kinked and 20 < largest < 10**9 else []))
+    return (*TIES * (sign in ("<", ">")), *(beyond(float(largest)) if kinked and 20 < largest < 10**9 else []))
 
 
 def holds(facts: Facts, claim: Claim) -> bool:
@@ -231,7 +231,9 @@ def _decide(setting: Setting, test: _Test, with_witness: bool = True) -> Verdict
     telling = (premises.world(style) for style in (() if fixed else test.styles))
     usual = _worlds(premises, fixed)
     for tried, world in enumerate(chain(islice(usual, 1), filter(None, telling), usual), -len(test.styles)):
-        if held >= len(STYLES) + len(test.styles) or (held >= _FEWEST_WORLDS and (work.done > ample or tried >= len(STYLES))):
+        if held >= len(STYLES) + len(test.styles) or (
+            held >= _FEWEST_WORLDS and (work.done > ample or tried >= len(STYLES))
+        ):
             break
         try:
             failure = test.trial(world, work)

@@ -120,7 +120,9 @@ class World:
 
     def _is_admissible(self) -> bool:
         """Solving may have moved a symbol, or a value that a variable takes, out of its range."""
-        taken = [(key.partition("@")[0], value) for key, value in self.values.items() if isinstance(key, str) and "@" in key]
+        taken = [
+            (key.partition("@")[0], value) for key, value in self.values.items() if isinstance(key, str) and "@" in key
+        ]
         return self.admits({}) and all(
             self.evaluate(condition, {name: real(value)})
             for name, value in taken

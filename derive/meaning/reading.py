@@ -157,7 +157,13 @@ class Reader:
             return Term("not", (self.term(base),))
         raised, power = self.term(base), self.term(exponent)
         # Where S² was defined, S is its root; but S² should stay the polynomial that it is.
-        if symbol_name(base) and raised.op == "pow" and raised.args[1] == HALF and power.op == "num" and not power.data % 2:
+        if (
+            symbol_name(base)
+            and raised.op == "pow"
+            and raised.args[1] == HALF
+            and power.op == "num"
+            and not power.data % 2
+        ):
             return raised.args[0] if power.data == 2 else raised.args[0] ** number(power.data / 2)
         return raised**power
 

@@ -67,7 +67,9 @@ _LEXEME = re.compile(
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,\\!)[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _BARE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"[0-9]+\{,\}[0-9]+")
-_RECURRING = re.compile(r"([0-9]{1,30})\.([0-9]{0,30})\\(?:overline|bar|dot) ?\{?([0-9]{1,30})(?:(?<=\{.)\}|(?<=[0-9]{2})\}|(?<!\{.))")
+_RECURRING = re.compile(
+    r"([0-9]{1,30})\.([0-9]{0,30})\\(?:overline|bar|dot) ?\{?([0-9]{1,30})(?:(?<=\{.)\}|(?<=[0-9]{2})\}|(?<!\{.))"
+)
 _TRAILING_DOTS = re.compile(r"\s*(?:\\[lc]?dots(?![a-z])|\.\.\.|…)")
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]{1,3}(?![0-9.])")
 _KNOWN = words.FUNCTIONS | words.WORDS | words.BIG_OPERATORS

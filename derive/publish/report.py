@@ -34,7 +34,9 @@ def _excerpt(place: Place) -> list[str]:
 
 
 def _labelled(label: str, text: str) -> list[str]:
-    return textwrap.wrap(text, _WIDTH + 12, initial_indent=f"  {label + ':':<12}", subsequent_indent=" " * 14, max_lines=6)
+    return textwrap.wrap(
+        text, _WIDTH + 12, initial_indent=f"  {label + ':':<12}", subsequent_indent=" " * 14, max_lines=6
+    )
 
 
 def _witness(step: Step) -> str:
@@ -83,7 +85,9 @@ def terminal(files: Sequence[Checked], hints: bool = False, everything: bool = F
             elif everything or step.verdict.kind in ("undecided", "cited"):
                 blocks.append("\n".join(_other(step)))
     found, unread = counts(files), sum(bool(file.error) for file in files)
-    total = f"{found.total()} step{'s' * (found.total() != 1)}: " + ", ".join(f"{found[kind]} {kind}" for kind in VERDICTS)
+    total = f"{found.total()} step{'s' * (found.total() != 1)}: " + ", ".join(
+        f"{found[kind]} {kind}" for kind in VERDICTS
+    )
     return "\n\n".join([*blocks, total + f"; {unread} file{'s' * (unread > 1)} not read" * bool(unread)]) + "\n"
 
 
