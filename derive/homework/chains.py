@@ -187,11 +187,9 @@ class _Builder:
         if main and fragment.opens_row and adjacent and self._runs_on(fragment, main, maths.display, inside):
             self._extend(main, tokens, maths.dialect)
         elif tokens[0].kind == "rel" and tokens[0].text != "to" and main and self._may_resume(fragment, bool(labelled)):
-            if not adjacent:
-                self.main = Chain([main.sides[-1]], display=maths.display, opens_row=True, resumes=main)
-                self.main.rival = (
-                    self.stated if self.stated is not main and self.stated and self.stated.signs[-1] == "=" else None
-                )
+            rival = self.stated if self.stated is not main and not inside else None
+            if rival or not adjacent:
+                self.main = Chain([main.sides[-1]], display=maths.display, opens_row=True, resumes=main, rival=rival)
                 self.add(self.main)
             assert self.main
             self._extend(self.main, tokens, maths.dialect)
@@ -225,21 +223,22 @@ class _Builder:
         return (first.text == "-" and (fragment.indented or alone)) or (inside and alone and bool(main.links))
 
     def _start(self, fragment: Fragment, maths: Maths) -> None:
-        for arrow, tokens in _at_arrows(fragment.tokens):
-            chain = Chain([Side([], maths.dialect)], display=maths.display, connective=arrow or fragment.connective)
-            chain.opens_row, chain.in_margin = fragment.opens_row, fragment.in_margin
-            self._extend(chain, tokens, maths.dialect)
-            if self.last and self.last.links and chain.links and self.since_last.strip(" ,") == "or":
-                self.last.alternatives.append(chain)
-                self.since_last = ""
-                continue
-            self.add(chain)
-            leads = chain.connective or fragment.opens_row or (not fragment.in_margin and len(chain.links) > 1)
-            if leads and (maths.display or (len(chain.links) > 1 or not (self.main and self.main.display))):
-                self.main, self.since_main = chain, ""
-            self.last, self.since_last = chain, ""
-            is_value = len(chain.links) == 1 and not chain.display and len(chain.sides[0].tokens) <= 3
-            self.stated = chain if chain.links and not is_value else self.stated
+        chain = Chain([Side([], maths.dialect)], display=maths.display, connective=fragment.connective)
+        chain.opens_row, chain.in_margin = fragment.opens_row, fragment.in_margin
+        self._extend(chain, fragment.tokens, maths.dialect)
+        if self.last and self.last.links and chain.links and self.since_last.strip(" ,") == "or":
+            self.last.alternatives.append(chain)
+            self.since_last = ""
+            return
+        self.add(chain)
+        leads = chain.connective or fragment.opens_row or (not fragment.in_margin and len(chain.links) > 1)
+        if leads and (maths.display or len(chain.links) > 1 or not (self.main and self.main.display)):
+            self.main, self.since_main, self.stated = chain, "", None
+        is_value = len(chain.links) == 1 and not chain.display and len(chain.sides[0].tokens) <= 3
+        is_reason = fragment.in_margin or re.search(r"\w", fragment.words)
+        if chain.signs[-1:] == ["="] and not (is_value or is_reason):
+            self.stated = chain
+        self.last, self.since_last = chain, ""
 
     def _extend(self, chain: Chain, tokens: Tokens, dialect: Dialect) -> None:
         for sign, run in rows.split(tokens, lambda token: token.kind == "rel"):
@@ -247,11 +246,3 @@ class _Builder:
                 chain.links.append(Link(sign, " ".join(token.text for token in run[:1] if token.kind == "note")))
                 chain.sides.append(Side([], dialect))
             chain.sides[-1].tokens += [token for token in run if token.kind != "note"]
-
-
-def _at_arrows(tokens: Tokens) -> list[tuple[Token | None, Tokens]]:
-    """A plain arrow between two equations means "so"; elsewhere it is a limit."""
-    parts = rows.split(tokens, lambda token: token[:2] == ("rel", "to"))
-    if len(parts) > 1 and all(rows.has_relation(run) for cut, run in parts if cut or run):
-        return [(cut and cut._replace(kind="connective", text="so"), run) for cut, run in parts if run]
-    return [(None, tokens)]

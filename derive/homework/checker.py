@@ -183,6 +183,8 @@ class Checker:
             started = time.perf_counter()
             finding = _guarded(lambda: working.link(position), lambda reason: Finding(undecided(reason)))  # noqa: B023
             working.found.append(finding)
+            if finding.weighing and finding.verdict.confirmed:
+                self.scope.refresh(finding.weighing.sides.mentioned - self.scope.valued)
             step = self._record(chain, position, finding, started)
             first_slip = first_slip or (step.line if finding.verdict.kind == "wrong" else 0)
         _guarded(lambda: working.conclude(first_slip), lambda _: None)

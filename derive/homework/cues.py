@@ -130,6 +130,10 @@ class Cues:
         return bool(_EXACT.search(self.before))
 
     @property
+    def constrains(self) -> bool:
+        return bool(re.search(r"satisf|constraint|subject to|since|because|such that", self.before, re.I))
+
+    @property
     def approximates(self) -> bool:
         return bool(_APPROXIMATION.search(f"{self.previous} {self.sentence.text} {self.notes}"))
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from derive.homework import randomness, shapes
 from derive.homework.scope import Scope, head_of
+from derive.judge.claims import Follows, Relation
 from derive.meaning.names import call_parts, name_tree, symbol_name
 from derive.meaning.reading import readings
 from derive.meaning.setting import setting_of
@@ -64,7 +65,8 @@ class Sides:
 
     @cached_property
     def lost(self) -> set[str]:
-        return self._own(self.terms[0]) - self._tied_to(self.terms[1])
+        realised = self.terms[0].free & self.scope.facts.variables.keys() - self.terms[1].free
+        return self._own(self.terms[0]) - self._tied_to(self.terms[1]) | realised
 
     @property
     def measured(self) -> set[str]:
@@ -75,7 +77,7 @@ class Sides:
     def unranged(self) -> set[str]:
         """Symbols of which the document does not say where they lie."""
         conditions = setting_of(self.scope.facts).conditions
-        ranged = {name for c in conditions if not c.has("mean") for name in c.free}
+        ranged = {name for c in conditions if not c.has("mean") and c.data != "=" for name in c.free}
         squared = {
             side.args[0].data for c in conditions for side in c.args if side.op == "pow" and side.args[0].op == "sym"
         }
@@ -90,7 +92,7 @@ class Sides:
         )
 
 
-def doubts(sides: Sides, universal: bool, solved: bool = False) -> Iterator[str]:
+def doubts(sides: Sides, claim: Relation | Follows, universal: bool) -> Iterator[str]:
     """Each says what would settle the step."""
     scope = sides.scope
     for symbol in sorted(sides.mentioned & scope.murky):
@@ -102,17 +104,20 @@ def doubts(sides: Sides, universal: bool, solved: bool = False) -> Iterator[str]
             yield f"{shown(symbol)} has been given more than one value; say which is meant here"
         elif age > 6 and not explicit:
             yield f"it fails if {shown(symbol)} still has the value given further up; say which is meant here"
-    if not solved:
-        yield from _on_substitution(sides, universal)
+    if isinstance(claim, Relation):
+        yield from _on_substitution(sides, universal, claim.sign != "=" or claim.up_to_constant)
     yield from _on_random(sides)
     yield from _on_notation(sides)
 
 
-def _on_substitution(sides: Sides, universal: bool) -> Iterator[str]:
+def _on_substitution(sides: Sides, universal: bool, loose: bool) -> Iterator[str]:
     scope = sides.scope
     plainly_new = {n for n in sides.new if not (universal or n in scope.having("real")) or n in sides.unranged}
     for symbol in sorted(plainly_new - scope.having("random")):
         yield f"{shown(symbol)} is new on the right; its definition would settle the step"
+    lists = {part.data for part in sides.terms[0].walk() if part.op == "item"}
+    for symbol in sorted(sides.lost & lists - sides.random - scope.having("real")) if not (universal or loose) else ():
+        yield f"it may rest on a constraint on the {shown(symbol)}ᵢ; stating it would settle the step"
     figures = shapes.numerals(sides.right) - shapes.numerals(sides.left) - {"0", "1", "2"}
     for symbol in sorted(sides.lost - scope.facts.variables.keys()):
         valued = figures and not universal and (symbol in sides.unranged or not sides.terms[1].free)

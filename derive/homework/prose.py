@@ -50,6 +50,7 @@ _EITHER_SIGN = re.compile(
     r"positive,? or negative|negative or positive|(?:either|any) sign|negative\b.*\b(?:included|allowed|too|as well)"
     r"|(?:possibly|perhaps|including|even|may be|can be|might be) negative"
 )
+_ALL_INDEPENDENT = r"\b(?:both|they|all|these|variables|two) (?:are|be)|\bassum\w+ independence|by independence"
 _BINARY = words(rf"(?:zero|{FORMULA}) or (?:one|{FORMULA})|binary|indicators?")
 _MOMENT = re.compile(
     rf"\b(mean|expectation|expected value|variance|standard deviation|sd|covariance|correlation)(?: is| of| equal to)? ({FORMULA}|zero|one)"
@@ -132,7 +133,7 @@ class Prose:
         ]
         if (
             re.search(
-                r"\b(?:both|they|all|these|variables|two) (?:are|be)|\bassum\w+ independence|by independence",
+                _ALL_INDEPENDENT,
                 text,
                 re.I,
             )
@@ -166,7 +167,13 @@ class Prose:
                 if _VERB.match(rest) and not (chains[-1].display and chains[-1].links)
                 else ""
             )
-            if after and not re.match(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)", after) or after.startswith(" be") and any(chain.links for chain in chains[:-1]) and not re.search(r"s\b", after):
+            if (
+                after
+                and not re.match(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)", after)
+                or after.startswith(" be")
+                and any(chain.links for chain in chains[:-1])
+                and not re.search(r"s\b", after)
+            ):
                 chains = chains[-1:]
             listed = [
                 shapes.subjects_of(chain)
@@ -374,7 +381,13 @@ class Prose:
         if binary and values in ([], [num(0), num(1)]) and not any(found[0].isupper() for found in phrase.names):
             for subject in phrase.each:
                 self.scope.assume(relation(subject, "in", group(joined("list", ",", [num(0), num(1)]), "{}")))
-        elif binary or _CONSTRAINS.search(said) or re.search(r"mean (?:zero|of zero)", said) or _CONSTRAINS.search(phrase.nearby) and any(name("i") in subject.walk() for subject in phrase.each):
+        elif (
+            binary
+            or _CONSTRAINS.search(said)
+            or re.search(r"mean (?:zero|of zero)", said)
+            or _CONSTRAINS.search(phrase.nearby)
+            and any(name("i") in subject.walk() for subject in phrase.each)
+        ):
             self.scope.murky |= set(phrase.names)
         elif _LAWLIKE.search(said):
             self.scope.murky |= {found for found in phrase.names if found[0].isupper() or "hat" in found}

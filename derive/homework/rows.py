@@ -144,6 +144,15 @@ def _multiplier(token: Token) -> Tokens:
     return [token._replace(kind=kind, text=text) for kind, text in spelt] if power else [token]
 
 
+def _with_arrows(tokens: Tokens) -> Tokens:
+    """A plain arrow between two equations means "so"; elsewhere it is a limit."""
+    parts = split(tokens, lambda token: token[:2] == ("rel", "to"))
+    if not all(has_relation(run) for cut, run in parts if cut or run):
+        return tokens
+    arrows = {cut for cut, _ in parts}
+    return [token._replace(kind="connective", text="so") if token in arrows else token for token in tokens]
+
+
 def _as_names(tokens: Tokens) -> Tokens:
     """Words that an operator acts on, as in `\\text{bias}^2 + \\text{const}`, are symbols; so is a family after ~."""
     named = list(tokens)
@@ -162,7 +171,7 @@ def _as_names(tokens: Tokens) -> Tokens:
 
 
 def _fragments(tokens: Tokens) -> list[Fragment]:
-    tokens = _as_names(_unwrapped_remarks([part for token in tokens for part in _multiplier(token)]))
+    tokens = _with_arrows(_as_names(_unwrapped_remarks([part for token in tokens for part in _multiplier(token)])))
     found = [Fragment([])]
     for cut, run in split(tokens, lambda token: token.kind in ("gap", "text", "connective", "stop")):
         last = found[-1]

@@ -81,9 +81,9 @@ class Scope:
     noted: dict[Node | str, int] = field(default_factory=dict)
 
     def copy(self) -> Scope:
-        return Scope(
-            **{name: copy(value) if isinstance(value, dict | set) else value for name, value in vars(self).items()}
-        )
+        twin = copy(self)
+        vars(twin).update({name: copy(value) for name, value in vars(self).items() if isinstance(value, dict | set)})
+        return twin
 
     def mark(self, trait: str, *names: str) -> None:
         self.traits |= {(trait, name) for name in names}
@@ -103,6 +103,8 @@ class Scope:
     def advance(self) -> None:
         """Moves on by a sentence. Equations, and what was not understood, are not held against steps far below."""
         self.clock += 1
+        if unused := [name for name, (_, clock) in self.born.items() if self.clock - clock > 2 * _MEMORY]:
+            self.forget(*unused)
         equations = {node for node in self.facts.conditions if node.kind == "rel" and node.signs == ("=",)}
         passing: set[Node | str] = {*equations, *(self.murky - self.facts.variables.keys())}
         self.noted = {item: self.noted.get(item, self.clock) for item in passing}
@@ -123,6 +125,10 @@ class Scope:
 
     def introduce(self, *names: str) -> None:
         self.born.update(dict.fromkeys(names, (self.section, self.clock)))
+
+    def refresh(self, names: set[str]) -> None:
+        """A confirmed step shows that its symbols still mean what they did."""
+        self.born.update({name: (self.born[name][0], self.clock) for name in names & self.born.keys()})
 
     def stale(self, names: set[str]) -> set[str]:
         """Those that were given their meaning in another section, or long ago."""
@@ -164,7 +170,7 @@ class Scope:
                     return True
             except (InputError, RecursionError):
                 break
-        self.murky |= names
+        self.murky |= (names & self.facts.variables.keys()) if shapes.moments(statement) else names
         return False
 
     def _released(self, statement: Node) -> Facts:

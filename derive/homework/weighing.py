@@ -168,7 +168,7 @@ class Weighing:
 
     def _doubts(self) -> Iterator[str]:
         scope, sides = self.scope, self.sides
-        yield from doubts(sides, self.universal, solved=isinstance(self.claim, Follows))
+        yield from doubts(sides, self.claim, self.universal)
         if stale := scope.stale(sides.mentioned):
             fresh = scope.copy()
             fresh.forget(*stale)

@@ -115,7 +115,12 @@ class Working:
                 return None
         weighing = Weighing(scope, Follows(premise.line, line, bool(connective and connective.text == "iff")))
         verdict = weighing.verdict
-        if verdict.kind == "undecided" and line.kind == "rel" and len(line.args) == 3 and not weighing.claim.both_ways:
+        if (
+            verdict.kind == "undecided"
+            and line.kind == "rel"
+            and len(line.args) == 3
+            and not (connective and connective.text == "iff")
+        ):
             # With no symbol to solve for, as where the lines speak only of a list, the first is taken as a fact.
             assumed = scope.copy()
             if (
@@ -357,15 +362,10 @@ class Working:
             and scope.define(sides.right, sides.left)
         ):
             return given("a definition")
-        constrains = cues.mood == "assumes" or re.search(
-            r"satisf|constraint|subject to|since|because|such that", cues.before
+        on_a_list = (
+            not cues.solving and len(cues.chain.links) == 1 and any(part.kind == "big" for part in sides.left.args[:1])
         )
-        constrains = constrains or (
-            not cues.solving
-            and len(cues.chain.links) == 1
-            and line.args[0].args[:1]
-            and line.args[0].args[0].kind == "big"
-        )
+        constrains = cues.mood == "assumes" or cues.constrains or on_a_list
         if constrains and not (self.following and self.following.chain.connective):
             scope.assume(line)
             return given("an assumption")

@@ -36,7 +36,8 @@ def solve(world: World, equations: Sequence[Term]) -> bool:
             keys = [key for key in world.touched if key not in settled and (world.values[key] or _reluctance(key) < 3)]
             if not _is_met(missed, digits):
                 world.digits = min(world.digits, digits)
-                movable = sorted(keys[::-1], key=_reluctance)
+                latest_first = keys[::-1]
+                movable = sorted(latest_first, key=_reluctance)
                 symbols = [key for key in movable if not _reluctance(key)][:4]
                 if not (
                     any(_for_one(world, gap, key, digits) for key in symbols)

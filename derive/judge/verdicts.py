@@ -208,11 +208,12 @@ def satisfiable(facts: Facts, condition: Node) -> bool:
 
 
 def _worlds(premises: Premises, fixed: bool) -> Iterator[World]:
+    patience = 2 if any(equation.has("mean") for equation in premises.equations) else 4
     for seed in range(1 if fixed else 3):
         for style in STYLES[: 1 if fixed else None]:
             if world := premises.world(style, seed):
                 yield world
-            elif style is STYLES[4] and not any(premises.world(earlier) for earlier in STYLES[:4]):
+            elif style is STYLES[patience] and not any(premises.world(earlier) for earlier in STYLES[:patience]):
                 return
 
 

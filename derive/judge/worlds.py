@@ -98,7 +98,7 @@ class World:
 
     def evaluate(self, term: Term, values: Values | None = None, digits: int = NESTED_DIGITS) -> Number:
         work = self._building or Work(400_000)
-        work.add()
+        work.add(8 if term.has("mean") else 1)
         return Evaluator(self, digits, work).result(term, values)
 
     def settle(self, work: Work | None = None) -> bool:

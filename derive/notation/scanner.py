@@ -136,7 +136,8 @@ class _Scanner:
             elif comma := _DECIMAL_COMMA.match(self.text, self.start):
                 digits, self.end = comma[0].replace("{,}", "."), comma.end()
             if recurring := _RECURRING.match(self.text, self.start):
-                self.recurring(*recurring.groups(""), recurring.end())
+                self.end = recurring.end()
+                self.recurring(*recurring.groups())
                 return
             if "." in digits and (dots := _TRAILING_DOTS.match(self.text, self.end)):
                 self.end = dots.end()
@@ -144,9 +145,8 @@ class _Scanner:
             digits, self.end = digits + exponent[0].lower(), exponent.end()
         self.emit("num", digits)
 
-    def recurring(self, whole: str, fixed: str, period: str, end: int) -> None:
+    def recurring(self, whole: str, fixed: str, period: str) -> None:
         """A recurring decimal, as the fraction that it is."""
-        self.end = end
         self.emit("command", "frac")
         for value in (int(whole + fixed + period) - int(whole + fixed), (10 ** len(period) - 1) * 10 ** len(fixed)):
             self.emit("begin")
