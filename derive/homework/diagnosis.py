@@ -43,7 +43,8 @@ def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
             else replace(claim, right=mended),
         ):
             sign = "" if isinstance(claim, Follows) else claim.sign
-            return _slip(edit.kind, edit.detail if edit.path else "", sign, mended), _span(edit.old)
+            kind = _dropped(claim) if "lost" in edit.kind and _is_loose(claim) else edit.kind
+            return _slip(kind, edit.detail if edit.path else "", sign, mended), _span(edit.old)
     return _without_correction(weighing), _span(changed_part(after, before))
 
 
@@ -69,7 +70,7 @@ def _whole_line(weighing: Weighing, after: Node) -> Iterator[Edit]:
             )
         return
     try:
-        left, right = map(Fraction, weighing.verdict.values)
+        left, right = (Fraction(value) for value in weighing.verdict.values if "e" not in value)
     except ValueError:
         return
     if shapes.is_number(after) and not weighing.sides.free and 1e-6 < abs(left) < 1e12:
@@ -100,9 +101,8 @@ def _without_correction(weighing: Weighing) -> Slip | None:
     claim, verdict, sides = weighing.claim, weighing.verdict, weighing.sides
     if isinstance(claim, Follows):
         return Slip("a solution is lost" if "but not this one" in verdict.reason else "a solution is gained")
-    if claim.sign == "propto" or claim.up_to_constant:
-        part = "factor" if claim.sign == "propto" else "term"
-        return Slip(f"a {part} in {', '.join(map(shown, claim.variables))} dropped or changed as if it were constant")
+    if _is_loose(claim):
+        return Slip(_dropped(claim))
     if {"∞", "-∞", "no value"} & set(verdict.values):
         return Slip("an integral or a series that diverges")
     if len(sides.random) > 1 and holds(
@@ -110,3 +110,13 @@ def _without_correction(weighing: Weighing) -> Slip | None:
     ):
         return Slip("independence assumed, where it does not hold")
     return None
+
+
+def _is_loose(claim: Relation | Follows) -> bool:
+    return isinstance(claim, Relation) and (claim.sign == "propto" or claim.up_to_constant)
+
+
+def _dropped(claim: Relation | Follows) -> str:
+    assert isinstance(claim, Relation)
+    part = "factor" if claim.sign == "propto" else "term"
+    return f"a {part} in {', '.join(map(shown, claim.variables))} dropped or changed as if it were constant"

@@ -77,11 +77,11 @@ class Sides:
     def unranged(self) -> set[str]:
         """Symbols of which the document does not say where they lie."""
         conditions = setting_of(self.scope.facts).conditions
-        ranged = {name for c in conditions if not c.has("mean") and c.data != "=" for name in c.free}
-        squared = {
-            side.args[0].data for c in conditions for side in c.args if side.op == "pow" and side.args[0].op == "sym"
-        }
-        ranged -= squared - {side.data for c in conditions for side in c.args if side.op == "sym"}
+        bounded = [
+            side for c in conditions if c.data != "=" for part in c.walk() if part.op == "cmp" for side in part.args
+        ]
+        bounded = [side.args[0] if side.op == "fn" and side.data == "abs" else side for side in bounded]
+        ranged = {side.data for side in bounded if side.op in ("sym", "item")}
         spreads = {name for c in conditions if c.has("mean") for name in c.free} if self.random else set()
         return (
             (self.free | spreads)

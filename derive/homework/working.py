@@ -375,6 +375,9 @@ class Working:
 
     def _assume_moment(self, line: Node, random: set[str]) -> None:
         scope = self.scope
+        if not random:
+            scope.results[line.args[0]] = line.args[2]
+            return
         if any(scope.facts.variables[name].law for name in random) or shapes.has_operator(line.args[2]):
             if any(scope.facts.variables[name].law is None for name in random) and not shapes.has_operator(
                 line.args[2]

@@ -24,6 +24,7 @@ Monomial = frozenset[tuple[Term, int]]
 Polynomial = dict[Monomial, Number]
 _CONSTANT: Monomial = frozenset()
 _HIGHEST_POWER = 8
+_MOST_OUTCOMES = 2_500
 ANY = "[*]"
 
 
@@ -276,6 +277,8 @@ class _Averaging:
             body = self.against_multinomial(body, joint)
         blocks = list(dict.fromkeys(map(self.unit_of, abstract)))
         tables = [self.world.outcomes(_base(block)) for block in blocks]
+        if prod(map(len, tables)) > _MOST_OUTCOMES:
+            raise Unsure("there are too many outcomes to average over")
         body = self.evaluator.fold(body, self.values, frozenset(abstract)) if abstract else body
         total = NIL
         for outcome in product(*(range(len(table)) for table in tables)):
