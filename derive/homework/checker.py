@@ -174,6 +174,8 @@ class Checker:
             if remark not in self.done:
                 self._formula(remark)
         _guarded(Prose(self.scope, cues.sentence, "", self.course).independence, lambda _: None)
+        upto = len(cues.sentence.around(chain)[0]) if cues.around == cues.before else None
+        Prose(self.scope, cues.sentence, "", self.course).focus(upto)
         trailing = [remark.tree for remark in remarks if remark.tree and shapes.is_condition(remark)]
         working = Working(
             self.scope, cues, self._after(remarks[-1] if remarks else chain), premise, self.course, trailing

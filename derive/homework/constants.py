@@ -66,7 +66,13 @@ def claims(scope: Scope, chain: Chain, left: Node, sign: str, right: Node, loose
     integrals = [
         symbol_name(p.args[3]) for side in chain.sides if side.tree for p in side.tree.walk() if p.kind == "int"
     ]
-    candidates = (scope.focus, _first_argument(chain), tuple(filter(None, integrals[:1])) if sign == "=" else ())
+    recent = scope.focus if scope.clock - scope.focused_at <= 2 else ()
+    candidates = (
+        recent,
+        _first_argument(chain),
+        scope.focus,
+        tuple(filter(None, integrals[:1])) if sign == "=" else (),
+    )
     if known := next((names for names in candidates if set(names) & present), None):
         return [replace(claim, variables=known)]
     letters = shapes.symbols(claim.right) - scope.defined

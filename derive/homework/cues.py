@@ -27,11 +27,14 @@ _MARKER = re.compile(rf"\b(?:(?P<concludes>{_CONCLUDES})|(?P<poses>{_POSES})|(?P
 _SOLVES = words(
     r"solv\w+|equat\w+|to (?:zero|be)|set\w* (?:\w+ ){1,4}to|maximi[sz]\w+|critical|stationary|first.order|roots?|median"
 )
-_UNIVERSAL = words(r"(?:for|at|holds) (?:every|all|any|each)|whatever|always|identit(?:y|ies)|in general|arbitrary")
+_UNIVERSAL = words(
+    r"(?:for|at|holds) (?:every|all|any|each|general)|whatever|always|identit(?:y|ies)|in general|arbitrary"
+)
 _DENIES = words(
     r"mistakes?|mistaken\w*|(?<!or )false(?! (?:pos|neg|al|dis))|wrong\w*|incorrect\w*|erroneous\w*|not (?:true|hold|the case|follow|correct)"
     r"|(?:is|was) it true|tempt\w+|naive\w*|contradiction|absurd|fallacy|misprint|typo|whether|not (?:have|write|say|claim)"
     r"|cannot|would (?:be|give|mean|have|imply)|true or false|disprove|counterexample|fails?|never"
+    r"|modulo|in binary|in base"
     r"|nor|guess\w*|conjectur\w+|refut\w+|attempt|might|suspect\w*|alleg\w+|claims|in error|not (?:always|generally|in general|equal|valid)"
 )
 _DENIED_NEXT = re.compile(
@@ -86,6 +89,13 @@ class Cues:
         return own if re.search("[A-Za-z]", own) or not self.chain.display else f"{self.previous} {own}"
 
     @cached_property
+    def around(self) -> str:
+        """Those words, and the rest of the sentence unless it leads up to another display."""
+        after = self.sentence.around(self.chain)[1]
+        leads_on = any(other.display and other.opens_row for other in self.sentence.chains_in(after))
+        return self.before if leads_on else f"{self.before} {after}"
+
+    @cached_property
     def mood(self) -> str | None:
         """Whether the words last assume something, pose it, or conclude it."""
         markers = [marker for marker in _MARKER.finditer(self.before) if not self._governs_another(marker)]
@@ -113,7 +123,7 @@ class Cues:
 
     @property
     def universal(self) -> bool:
-        return bool(_UNIVERSAL.search(f"{self.before} {self.sentence.text}"))
+        return bool(_UNIVERSAL.search(self.around))
 
     @property
     def denied(self) -> bool:

@@ -141,7 +141,9 @@ def _on_random(sides: Sides) -> Iterator[str]:
             yield f"the law of {shown(name)} is not stated; `--assume` can supply it"
         elif not is_rule and sides.lost & lawless - sides.measured:
             yield f"the moments of {shown(name)} are not stated; `--assume` can supply them"
-    if assumed := randomness.unstated(scope, sides.random - lawless, sides.terms):
+    if sides.random & scope.having("dependent") and (
+        assumed := randomness.unstated(scope, sides.random - lawless, sides.terms)
+    ):
         yield f"it fails if {assumed}, which is not stated"
 
 

@@ -55,7 +55,7 @@ def in_words(sentence: Sentence, text: str) -> Node | None:
         if chain.tree and not chain.links and not _FAMILY.search(text.partition(re.findall(FORMULA, text)[0])[0]):
             try:
                 head = statements.family_call(chain.tree)[0].text
-                return chain.tree if families.find(head) and head not in ("F", "t") else None
+                return chain.tree if families.find(head) and (len(head) > 1 or head in "NUB") else None
             except InputError:
                 pass
     match = _FAMILY.search(text)

@@ -19,7 +19,7 @@ from derive.notation.tree import DOTS, Node, group, joined, name, num, op, relat
 
 _SUBJECTS = re.compile(rf"{FORMULA}(?: ?(?:, ?[.…]* ?,|,|,? and) {FORMULA})*")
 _ADJECTIVES = re.compile(
-    r"(?:\b(?:non-?(?:negative|zero)|positive|negative|real|integers?|whole|natural|numbers?|constants?|any|every|all|each"
+    r"(?:\b(?:non-?(?:negative|zero)|positive|negative|real|integers?|whole|natural|numbers?|constants?|any|every|all|each|general"
     r"|arbitrary|fixed|such|counts?|random|variables?|events?|independent|iid|data|continuous|known|two|three|of|size"
     r"|sample|observations?|disjoint|or)\b[ ,]*)+$",
     re.I,
@@ -37,7 +37,7 @@ _DEPENDENT = words(
 )
 _LAWLIKE = words(
     r"distribut\w+|density|pdf|pmf|cdf|mass|law|mgf|symmetric\w*|uniform\w*|normal\w*|number of|indicators?|values?"
-    r"|outcomes?|die|dice|coins?|tosse?s?|rolls?|unbiased|uncorrelated|partition\w*|subset"
+    r"|outcomes?|die|dice|coins?|tosse?s?|rolls?|unbiased|partition\w*|subset"
     r"|exhaustive|errors?|residuals?|time|lifetimes?|sum|total|maximum|minimum|largest|smallest|binary"
 )
 _CONSTRAINS = words(
@@ -50,7 +50,10 @@ _EITHER_SIGN = re.compile(
     r"positive,? or negative|negative or positive|(?:either|any) sign|negative\b.*\b(?:included|allowed|too|as well)"
     r"|(?:possibly|perhaps|including|even|may be|can be|might be) negative"
 )
-_ALL_INDEPENDENT = r"\b(?:both|they|all|these|variables|two) (?:are|be)|\bassum\w+ independence|by independence"
+_INDEPENDENT = words(r"indep\w*|iid|random sample")
+_ALL_INDEPENDENT = words(r"(?:both|they|all|these|variables|two) (?:are|be)|assum\w+ independence|by independence")
+_OF_A_STATISTIC = words("(?:the|their|zero|of) (?:covariance|correlation)")
+_PLURAL = re.compile(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)")
 _BINARY = words(rf"(?:zero|{FORMULA}) or (?:one|{FORMULA})|binary|indicators?")
 _MOMENT = re.compile(
     rf"\b(mean|expectation|expected value|variance|standard deviation|sd|covariance|correlation)(?: is| of| equal to)? ({FORMULA}|zero|one)"
@@ -120,66 +123,46 @@ class Prose:
                 self._domain(phrase)
                 if not (self._statistic(phrase) or self._law(phrase) or self._moments(phrase)):
                     self._unread(phrase)
-        self._focus()
+        if not any(chain.links and chain.display for chain in self.sentence.chains):
+            self.focus()
 
     def independence(self) -> None:
         """Read once the sentence's own `~` statements are in."""
-        text = self.sentence.text
-        mentioned = [
-            found
-            for phrase in self._phrases()
-            for found in phrase.names
-            if found[0].isupper() or found in self.scope.facts.variables
-        ]
-        if (
-            re.search(
-                _ALL_INDEPENDENT,
-                text,
-                re.I,
-            )
-            and len(mentioned) < 2
-        ):
-            mentioned = [*mentioned, *self.scope.facts.variables]
-        notes = " ".join(link.note for chain in self.sentence.chains for link in chain.links)
-        if _DEPENDENT.search(re.sub(r"(?:the|their|zero|of) (?:covariance|correlation)", "", text)) and not re.search(
-            r"(?:are|be) independent", text
-        ):
-            self.scope.mark("dependent", *(mentioned or self.scope.facts.variables))
-        elif re.search(r"\bindep|\biid\b|random sample", f"{text} {notes}", re.I) and not re.search(
-            r"conditionally|pairwise", text
-        ):
-            for chain in self.sentence.chains if re.search(r"independence|indep\b", f"{text} {notes}") else ():
-                mentioned += [
-                    n for side in chain.sides if side.tree for n in shapes.symbols(side.tree) if n[0].isupper()
-                ]
-            if not set(mentioned) & self.scope.having("dependent"):
-                facts = self.scope.facts
-                self.scope.facts = replace(facts, independent=(*facts.independent, frozenset(mentioned)))
+        scope, text, chains = self.scope, self.sentence.text, self.sentence.chains
+        said = " ".join([text, *(link.note for chain in chains for link in chain.links)])
+        denies = _DEPENDENT.search(_OF_A_STATISTIC.sub("", text)) and not re.search("(?:are|be) independent", text)
+        if not denies and (not _INDEPENDENT.search(said) or re.search("conditionally|pairwise", text)):
+            return
+        letters = {shapes.base_of(subject) or "" for chain in chains for subject in shapes.subjects_of(chain)}
+        letters |= {found for phrase in self._phrases() for found in phrase.names}
+        mentioned = {found for found in letters if found[:1].isupper() or found in scope.facts.variables}
+        if len(mentioned) < 2 and _ALL_INDEPENDENT.search(said):
+            mentioned |= scope.facts.variables.keys()
+        if denies:
+            scope.mark("dependent", *(mentioned or scope.facts.variables))
+            return
+        if re.search(r"independence|indep\b", said):
+            # An appeal to independence cannot overrule what was stated.
+            trees = [side.tree for chain in chains for side in chain.sides if side.tree]
+            mentioned |= {found for tree in trees for found in shapes.symbols(tree) if found[0].isupper()}
+            joint = [node for node in scope.facts.conditions if len(shapes.symbols(node) & mentioned) > 1]
+            if joint or mentioned & scope.having("arbitrary"):
+                return
+        if not mentioned & scope.having("dependent") and frozenset(mentioned) not in scope.facts.independent:
+            scope.facts = replace(scope.facts, independent=(*scope.facts.independent, frozenset(mentioned)))
 
     def _phrases(self) -> list[_Phrase]:
         found, text = [], self.sentence.text
         for match in _SUBJECTS.finditer(text):
-            chains = self.sentence.chains_in(match[0])
+            chains, rest = self.sentence.chains_in(match[0]), text[match.end() :]
             adjectives = _ADJECTIVES.search(text[max(match.start() - 80, 0) : match.start()])
-            rest = text[match.end() :]
-            after = (
-                _CLAUSE_END.split(rest)[0]
-                if _VERB.match(rest) and not (chains[-1].display and chains[-1].links)
-                else ""
-            )
-            if (
-                after
-                and not re.match(r" ?,? ?(?:are|be|have|with|iid|independent|which|each|all|both)", after)
-                or after.startswith(" be")
-                and any(chain.links for chain in chains[:-1])
-                and not re.search(r"s\b", after)
-            ):
+            is_working = chains[-1].display and chains[-1].links
+            after = _CLAUSE_END.split(rest)[0] if _VERB.match(rest) and not is_working else ""
+            # In "let a > 0 and n be an integer", the verb has one subject.
+            mixed = after.startswith(" be") and any(c.links for c in chains[:-1]) and not re.search(r"s\b", after)
+            if mixed or (after and not _PLURAL.match(after)):
                 chains = chains[-1:]
-            listed = [
-                shapes.subjects_of(chain)
-                for chain in chains
-                if len(chain.links) < 3 and not (chain.display and chain.links)
-            ]
+            listed = [shapes.subjects_of(c) for c in chains if len(c.links) < 3 and not (c.display and c.links)]
             if re.search(r", ?[.…]* ?,", match[0]) and len(listed) > 1:
                 listed = [[*listed[0], DOTS, *listed[-1]]]
             adjectives = adjectives if listed and listed[0] else None
@@ -215,7 +198,7 @@ class Prose:
         )
         either_sign = _EITHER_SIGN.search(said)
         self._interval(phrase)
-        if re.search(r"\b(?:any|every|all|arbitrary)\b", said) and "such" not in said and "random" not in said:
+        if re.search(r"\b(?:any|every|all|arbitrary|general)\b", said) and "such" not in said and "random" not in said:
             valued = [n for n in names if (d := scope.facts.definitions.get(f"{n}/0")) and not shapes.symbols(d.body)]
             scope.forget(*valued, ranges=False)
             if "real" in said:
@@ -309,6 +292,11 @@ class Prose:
             rf"\b(?:density|pdf|(pmf|mass function))(?: function)?(?: is| given by)?:? ({FORMULA})", phrase.after
         ):
             return self._own_law(phrase, density[2], bool(density[1]))
+        if "uncorrelated" in phrase.adjectives:
+            laws.abstract(scope, phrase.subjects)
+            scope.murky |= set(phrase.names) if len(phrase.each) == 1 else set()
+            for pair in combinations(phrase.each, 2):
+                scope.assume(relation(laws.call("Cov", pair), "=", num(0)))
         if re.search(r"random|iid|any distribution", phrase.adjectives):
             scope.mark("random", *laws.abstract(scope, phrase.subjects))
             if re.search(r"\b(?:any|arbitrary)\b", phrase.adjectives):
@@ -392,8 +380,11 @@ class Prose:
         elif _LAWLIKE.search(said):
             self.scope.murky |= {found for found in phrase.names if found[0].isupper() or "hat" in found}
 
-    def _focus(self) -> None:
-        for match in _FOCUS.finditer(self.sentence.text):
+    def focus(self, upto: int | None = None) -> None:
+        """The variable of a proportion is the last one named up to a place in the sentence."""
+        found = list(_FOCUS.finditer(self.sentence.text))
+        for match in [match for match in found if upto is None or match.start() < upto][-1:]:
+            self.scope.focused_at = self.scope.clock
             subjects = [node for chain in self.sentence.chains_in(match[1]) for node in shapes.subjects_of(chain)]
             self.scope.focus = tuple(filter(None, map(shapes.base_of, subjects))) or self.scope.focus
         for match in re.finditer(

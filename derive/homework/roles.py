@@ -41,6 +41,15 @@ def is_label(scope: Scope, node: Node) -> bool:
     )
 
 
+def is_abbreviation(left: Node, right: Node) -> bool:
+    """`RSS` or `odds`, typed with no markup, which would otherwise be a product of letters."""
+    letters = left.args if left.kind == "product" else ()
+    is_word = len(letters) > 1 and all(part.kind == "name" and len(part.text) == 1 for part in letters)
+    touching = all(first.end == second.start for first, second in zip(letters, letters[1:], strict=False))
+    unrelated = not shapes.symbols(left) & shapes.symbols(right) or len(letters) > 3
+    return is_word and touching and unrelated and (len(letters) > 2 or letters[0].text.isupper())
+
+
 def is_hypothesis(node: Node) -> bool:
     return node.kind == "list" and ":" in node.signs
 

@@ -73,6 +73,7 @@ class Scope:
     other_laws: dict[str, tuple[Variable, ...]] = field(default_factory=dict)
     # The variables of proportions, and what tends to what.
     focus: tuple[str, ...] = ()
+    focused_at: int = 0
     limit: Node | None = None
     # The sections that enclose this point, the count of sentences, and both as they were when a symbol was introduced.
     section: tuple[int, ...] = ()
@@ -201,5 +202,6 @@ class Scope:
             return False
         self.results = {known: value for known, value in self.results.items() if name not in symbols_in(known)}
         self.slipped.pop(head, None)
+        self.murky.discard(name)
         self.introduce(name)
         return True

@@ -11,7 +11,7 @@ from derive.homework.scope import Scope, focused, without
 from derive.judge.claims import Follows, Relation, Verdict
 from derive.judge.verdicts import judge
 from derive.meaning.facts import Facts
-from derive.meaning.term import Term
+from derive.meaning.term import INFINITY, Term
 from derive.notation.terminal import plain
 from derive.notation.tree import Node
 
@@ -72,6 +72,18 @@ class Weighing:
         facts = focused(self.scope.facts, self.sides.left, self.sides.right)
         facts = replace(facts, exact_decimals=True) if self.exact else facts
         first, second = ({part for part in term.walk() if part.op == "apply"} for term in self.sides.terms)
+        integrated = {
+            part.data
+            for term in self.sides.terms
+            for p in term.walk()
+            if p.op in ("int", "antiderivative")
+            for part in p.walk()
+            if part.op == "apply"
+        }
+        for function in integrated - facts.functions.keys():
+            facts = (
+                facts.with_function(function, "density") if function.partition("_")[0] in ("f", "p", "pi") else facts
+            )
         if first == second and not any(term.has("int", "sum", "mean") for term in self.sides.terms):
             for function in {part.data for part in first} - facts.functions.keys():
                 facts = facts.with_function(function)
@@ -169,6 +181,10 @@ class Weighing:
     def _doubts(self) -> Iterator[str]:
         scope, sides = self.scope, self.sides
         yield from doubts(sides, self.claim, self.universal)
+        densities = {name for name, kind in self.facts.functions.items() if kind == "density"} & sides.mentioned
+        ends = {end for term in sides.terms for part in term.walk() if part.op == "int" for end in part.args[1:]}
+        if densities and (densities - scope.facts.functions.keys() or ends - {INFINITY, -INFINITY}):
+            yield f"`{shown(min(densities))}` is not defined; its formula would settle the step"
         if stale := scope.stale(sides.mentioned):
             fresh = scope.copy()
             fresh.forget(*stale)

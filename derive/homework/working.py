@@ -162,6 +162,9 @@ class Working:
             )
         ):
             scope.facts = scope.facts.with_symbols(left.text)
+        if roles.is_abbreviation(left, right):
+            scope.results[left] = right
+            return given("it names what follows")
         defined = roles.defined_name(left, scope.facts.symbols)
         if sign != "=":
             is_new = defined and defined[1] not in scope.defined and not depends_on(scope.facts, right) & {defined[1]}
@@ -416,6 +419,13 @@ class Working:
                     and (again := Weighing(self.scope, replace(claim, left=tree)).first).confirmed
                 ):
                     return again
+            rounded_up = replace(claim, left=Node("group", "⌈⌉", (claim.left,)), sign="=")
+            if (
+                claim.sign == "approx"
+                and claim.right.text.isdigit()
+                and Weighing(self.scope, rounded_up).first.confirmed
+            ):
+                return undecided("it is true only as rounded up; write ⌈ ⌉")
             is_whole = claim.right.kind == "num" and len(claim.right.text) > 1 and claim.right.text.isdigit()
             if (
                 is_whole

@@ -110,7 +110,7 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
         found = differ(measure, analytic, world.digits, infinite)
         if found is None and sign not in ("=", "<=", ">=") and saturates and world.style.is_extreme:
             raise Unsure("the sides are too close to tell apart")
-        if found and saturates and world.style.is_extreme and sign == "=" and _is_lost_in_rounding(*found):
+        if found and saturates and world.style.is_extreme and _is_lost_in_rounding(*found):
             raise Unsure("a side is too small to compute")
         if found is None:
             return None if sign in ("=", "<=", ">=") else Failure(seen[-1])

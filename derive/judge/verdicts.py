@@ -13,7 +13,7 @@ from derive.errors import InputError
 from derive.judge import optimum, rounding, solving, trials
 from derive.judge.arithmetic import Exhausted, Nested, NoValue, Number, Undefined, Unsure, Work
 from derive.judge.claims import Claim, Follows, Maximum, Relation, Verdict
-from derive.judge.draws import SMALLEST, STYLES, TIES, Style, beyond
+from derive.judge.draws import SMALL_COUNTS, SMALLEST, STYLES, TIES, VAST, Style, beyond
 from derive.judge.proof import Prover
 from derive.judge.trials import Failure, Trial
 from derive.judge.worlds import Key, Premises, World, premises_for, running_index
@@ -115,11 +115,13 @@ def _has_kink(terms: tuple[Term, ...]) -> bool:
 
 def _telling_styles(terms: tuple[Term, ...], sign: str) -> tuple[Style, ...]:
     parts = [part for term in terms for part in term.walk()]
-    if any(part.op in ("item", "sum", "prod", "int", "mean", "lim", "apply") for part in parts):
+    if any(part.op in ("item", "int", "mean", "lim", "apply") for part in parts):
         return ()
-    kinked = sign != "=" or _has_kink(terms)
+    if any(part.op in ("sum", "prod") for part in parts):
+        return SMALL_COUNTS if sign != "=" else ()
     largest = max((abs(part.data) for part in parts if part.op == "num"), default=0)
-    return (*TIES * (sign in ("<", ">")), *(beyond(float(largest)) if kinked and 20 < largest < 10**9 else []))
+    past = beyond(float(largest)) if 20 < largest < 10**9 and (sign != "=" or _has_kink(terms)) else []
+    return (*TIES * (sign in ("<", ">")), *(SMALL_COUNTS + VAST) * (sign != "="), *past)
 
 
 def holds(facts: Facts, claim: Claim) -> bool:

@@ -161,7 +161,7 @@ class _Scanner:
         elif (
             run in self.names
             or (word in _KNOWN and (called or len(run) > 2 or run == "ln"))
-            or run == "Pr"
+            or run in ("Pr", "SE", "SD")
             or called
             and len(run) > 2
             and (run.istitle() or run[1:] in ("norm", "binom", "pois", "chisq"))
