@@ -20,7 +20,7 @@ from derive.notation.tree import Node, negative, num, op, product
 
 _REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # Integrals and series are slow to try.
-_FEWER_EDITS = 40
+_FEWER_EDITS = 50
 
 
 def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
@@ -30,11 +30,14 @@ def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
         if holds(weighing.facts, replace(claim, sign=_REVERSED[claim.sign])):
             return _slip("an inequality the wrong way round", "", _REVERSED[claim.sign], after), None
         return None, None
+    if not isinstance(claim, Follows) and (slip := _of_principle(weighing)):
+        return slip, None
     slow = any(term.has("int", "lim") for term in weighing.sides.terms) or isinstance(claim, Follows)
     candidates = chain(_whole_line(weighing, after), edits(after, before))
     for edit in islice(candidates, _FEWER_EDITS if slow else settings.MAX_EDITS):
         mended = edit.applied(after)
-        if mended == before:
+        # Where every value is fixed, a doubled moment may hit the right number by chance.
+        if mended == before or (not weighing.sides.free and shapes.moments(after) and edit.kind != "a sign"):
             continue
         if holds(
             weighing.facts,
@@ -98,17 +101,23 @@ def _whole_line(weighing: Weighing, after: Node) -> Iterator[Edit]:
 
 
 def _without_correction(weighing: Weighing) -> Slip | None:
-    claim, verdict, sides = weighing.claim, weighing.verdict, weighing.sides
+    claim, verdict = weighing.claim, weighing.verdict
     if isinstance(claim, Follows):
         return Slip("a solution is lost" if "but not this one" in verdict.reason else "a solution is gained")
     if _is_loose(claim):
         return Slip(_dropped(claim))
-    if {"∞", "-∞", "no value"} & set(verdict.values):
+    return None
+
+
+def _of_principle(weighing: Weighing) -> Slip | None:
+    """Slips that no edit of the line would mend."""
+    random, facts = weighing.sides.random, weighing.facts
+    if {"∞", "-∞", "no value"} & set(weighing.verdict.values):
         return Slip("an integral or a series that diverges")
-    if len(sides.random) > 1 and holds(
-        replace(weighing.facts, conditions=(), independent=(frozenset(sides.random),)), claim
-    ):
-        return Slip("independence assumed, where it does not hold")
+    if len(random) > 1 and not any(operator == "Cov" for operator, _ in shapes.moments(weighing.sides.right)):
+        apart = replace(facts, conditions=(), independent=(frozenset(random),))
+        if holds(apart, weighing.claim):
+            return Slip("independence assumed, where it need not hold")
     return None
 
 

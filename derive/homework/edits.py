@@ -1,5 +1,6 @@
 """Small edits of a formula, the likeliest slips first."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -29,6 +30,8 @@ class Edit:
             return self.new
         place = self.path[depth]
         part = self.applied(tree.args[place], depth + 1)
+        if tree.kind == "product" and part.is_("group", "()") and part.args[0].kind == "name" and not place:
+            part = part.args[0]
         if depth + 1 == len(self.path) and part.kind in ("add", "neg", "product"):
             if tree.kind == "product" and part.kind == "product" and not tree.args[place - 1].is_("op", "/"):
                 return tree.with_args(*tree.args[:place], *part.args, *tree.args[place + 1 :])
@@ -45,7 +48,8 @@ def _parts(node: Node, path: Path = (), parent: Node | None = None) -> Iterator[
     yield path, node, parent
     if symbol_name(node) is None:
         for place, part in enumerate(node.args):
-            if part.kind not in ("op", "empty", "fn") and not (node.kind == "int" and place == 3):
+            is_order = node.kind == "product" and place and node.args[place - 1].is_("name", "O", "o")
+            if part.kind not in ("op", "empty", "fn") and not is_order and not (node.kind == "int" and place == 3):
                 yield from _parts(part, (*path, place), node)
 
 
@@ -62,13 +66,23 @@ def _flipped(term: Node) -> Node:
 def _scaled(term: Node, factor: Node, divide: bool = False) -> Node:
     if term.kind == "neg":
         return negative(_scaled(term.args[0], factor, divide))
+    if term.kind == "product" and (term.args[0].kind == "frac" or term.args[0].text.isdigit()):
+        return term.with_args(_scaled(term.args[0], factor, divide), *term.args[1:])
+    place = int(divide)
+    if term.kind == "frac" and term.args[1 - place].kind == "product" and term.args[1 - place].args[0] == factor:
+        cancelled = product(*term.args[1 - place].args[1:])
+        return term.with_args(cancelled, term.args[1]) if divide else term.with_args(term.args[0], cancelled)
+    if not divide and term.text.isdigit() and factor.text.isdigit():
+        return num(int(term.text) * int(factor.text))
     if divide:
         return (
-            term.with_args(term.args[0], product(factor, term.args[1]))
+            term.with_args(term.args[0], _scaled(term.args[1], factor))
             if term.kind == "frac"
             else Node("frac", "", (term, factor))
         )
-    return term.with_args(product(factor, term.args[0]), term.args[1]) if term.kind == "frac" else product(factor, term)
+    if term.kind == "frac":
+        return term.with_args(_scaled(term.args[0], factor), term.args[1])
+    return factor if term == _ONE else product(factor, term)
 
 
 def _signs(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
@@ -87,9 +101,15 @@ def _powers(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node
     is_base = parent is not None and parent.kind == "pow" and node is parent.args[0]
     if (node.kind in ("group", "num") or shapes.symbols(node) and symbol_name(node)) and not is_base and node != _ONE:
         yield power(node, _TWO), "Var(aX) taken as a·Var(X), where a comes out squared" if variance else "a lost square"
+    if node.text.isdigit() and len(node.text) < 9 and math.isqrt(int(node.text)) ** 2 == int(node.text) > 4:
+        yield num(math.isqrt(int(node.text))), "a square written for its root, as a variance for a standard deviation"
     if node.kind == "pow" and node.args[1].kind == "num":
         yield node.args[0], "a power"
-    if shapes.symbols(node) and symbol_name(node) and any(part.kind == "root" for part in other.walk()):
+    if (
+        shapes.symbols(node)
+        and (symbol_name(node) or parent is None)
+        and any(part.kind == "root" for part in other.walk())
+    ):
         yield group(node, "||"), "a root of a square taken without its absolute value"
 
 
@@ -129,23 +149,22 @@ def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
     if parent is None or (parent.kind == "add" and node.kind != "add"):
         for piece in dict.fromkeys(pieces):
             yield _scaled(node, piece), "a lost factor"
+            yield _scaled(node, piece, divide=True), "a lost divisor"
     if parent is None and other.kind == "add":
         for term in other.args:
             yield total(node, term), "a lost term"
 
 
 def edits(tree: Node, other: Node) -> Iterator[Edit]:
-    """Edits of a tree, in the parts that `other`, the line before, does not have."""
+    """Edits of a tree, in the parts that `other`, the line before, does not have; the later parts first."""
     shared = {part for part in other.walk() if sum(1 for _ in part.walk()) > 4}
-    parts = list(_parts(tree))
+    parts = [part for part in _parts(tree) if part[1].kind not in ("rel", "logic", "big", "list")]
     copied = [path for path, node, _ in parts if node in shared]
-    changed = [
-        (path, node, parent) for path, node, parent in parts if not any(path[: len(c)] == c != path for c in copied)
-    ]
-    for rule in (_signs, _counts, _factors, _powers, _borrowed):
+    changed = [part for part in parts if not any(part[0][: len(path)] == path != part[0] for path in copied)]
+    changed.sort(key=lambda part: (part[1] in shared, len(part[0]), [-place for place in part[0]]))
+    for rule in (_signs, _factors, _counts, _powers, _borrowed):
         for path, node, parent in changed:
-            if node.kind not in ("rel", "logic", "big", "list"):
-                yield from (Edit(path, node, new, kind) for new, kind in rule(node, parent, other) if new != node)
+            yield from (Edit(path, node, new, kind) for new, kind in rule(node, parent, other) if new != node)
 
 
 def changed_part(tree: Node, other: Node) -> Node:

@@ -54,7 +54,8 @@ def follows(premise: Term, conclusion: Term, both_ways: bool, variables: list[st
 
     def trial(world: World, work: Work) -> Failure | None:
         evaluator, tested = Evaluator(world, digits, work), False
-        free = [name for name in variables if name not in world.premises.integers] or variables
+        is_equation = any(part.op == "cmp" and part.data == "=" for part in premise.walk())
+        free = [name for name in variables if not (is_equation and name in world.premises.integers)] or variables
         with mp.workdps(digits + 10):
             for variable in free[:3]:
                 try:
@@ -91,7 +92,7 @@ def _along(
     if variable in world.premises.integers and not equation:
         edges, nearby = [], sorted({function(point) for point in nearby for function in (mp.floor, mp.ceil)})
     tested = False
-    for point in sorted([*edges, *nearby], key=abs):
+    for point in sorted([*edges, *nearby], key=lambda point: (not mp.isint(point * 2), abs(point) < 0.01, abs(point))):
         truths = [
             unless_undefined(_truth(evaluator, statement, variable), point) for statement in (premise, conclusion)
         ]

@@ -8,7 +8,9 @@ from mpmath import mp, mpf
 from derive.judge.arithmetic import Exhausted, Nested, NoValue, Number, Undefined, Unsure, Values, Work, real
 from derive.judge.evaluate import NESTED_DIGITS, Evaluator
 from derive.judge.worlds import World
+from derive.meaning.names import name_tree
 from derive.meaning.term import INFINITY, ONE, ZERO, Term
+from derive.notation.terminal import plain
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def differ(
 ) -> tuple[Number | None, Number | None] | None:
     """The two values if they really differ: rounding shrinks as precision rises, and a true difference stays.
 
-    Two infinite values agree only where `infinite` says that this is the claim.
+    Two infinite values of one sign agree only where `infinite` allows it.
     """
     try:
         return _differ(measure, infinite, *((20, 30) if analytic else (min(50, most - 14), min(200, most - 4))))
@@ -61,7 +63,7 @@ def _differ(measure: Measure, infinite: bool, coarse: int, fine: int) -> tuple[N
     for digits in (coarse, fine):
         left, right = measure(digits)
         if left is None or right is None or mp.isinf(left) or mp.isinf(right):
-            if left == right and infinite:
+            if left == right and left is not None and infinite:
                 return None
             if not (left is not None and mp.isfinite(left)) and not (right is not None and mp.isfinite(right)):
                 raise Unsure("both sides diverge")
@@ -86,8 +88,8 @@ def _is_lost_in_rounding(left: Number | None, right: Number | None) -> bool:
 def comparison(left: Term, sign: str, right: Term) -> Trial:
     analytic = is_analytic(left, right)
     parts = [*left.walk(), *right.walk()]
-    infinite = any(not side.free and INFINITY in side.walk() and not is_analytic(side) for side in (left, right))
-    infinite = infinite or left.op == right.op == "lim"
+    # A function of the world's own making may diverge where the author's does not.
+    infinite = not any(part.op == "apply" for part in parts)
     # Far out, 1 - exp(-x) is 1 to any precision.
     saturates = any(
         (part.op == "fn" and part.data not in ("abs", "max", "min", "floor", "ceil"))
@@ -145,7 +147,8 @@ def constant_in(left: Term, right: Term, variables: tuple[str, ...], ratio: bool
         found = differ(measure, analytic, world.digits)
         if found is None:
             return None
-        place = ", ".join(f"{name} = {mp.nstr(value, 6)}" for name, value in moved.items())
+        place = ", ".join(f"{plain(name_tree(name))} = {_short(value)}" for name, value in moved.items())
+        place = place or "other values of the list"
         return Failure(
             found,
             reason=f"the {'ratio' if ratio else 'difference'} of the sides is {_short(found[0])} here, but {_short(found[1])} at {place}",
@@ -155,7 +158,7 @@ def constant_in(left: Term, right: Term, variables: tuple[str, ...], ratio: bool
 
 
 def _short(value: Number | None) -> str:
-    return "undefined" if value is None else str(mp.nstr(value, 6))
+    return "undefined" if value is None else str(mp.nstr(value, 6)).removesuffix(".0")
 
 
 def _with_remainders(term: Term, size: Term) -> Term:

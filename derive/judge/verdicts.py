@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, combinations, islice
 
 from mpmath import mp
 
@@ -294,9 +294,25 @@ def _refutation(test: _Test, premises: Premises, world: World, failure: Failure,
     return Verdict(
         "wrong",
         failure.reason or "the two sides differ",
-        dict(sorted(witness.items())),
+        dict(sorted(witness.items())) | (_chances(world) if LAWS in names else {}),
         tuple(map(shown, failure.values)),
     )
+
+
+def _chances(world: World) -> dict[str, str]:
+    """For each finite space of a world, the chances of its outcomes; for events, theirs and those of their pairs."""
+    found = {}
+    facts = world.setting.facts
+    for block in sorted({key.partition("%")[0] for key in world.values if isinstance(key, str) and "%" in key}):
+        with mp.workdps(30):
+            chances = world.outcomes(block)
+            events = [n for n in facts.variables if facts.functions.get(n) == "event" and world.block(n) == block]
+            for group in (*combinations(events, 1), *combinations(events, 2)):
+                within = [chance for k, chance in enumerate(chances) if all(world.outcome(n, k) for n in group)]
+                found[f"P({' ∩ '.join(group)})"] = shown(mp.fsum(within), 4)
+            if not events:
+                found[f"{block}%"] = "equal" if len(set(chances)) == 1 else ", ".join(shown(c, 4) for c in chances)
+    return found
 
 
 def _diverges(failure: Failure) -> bool:

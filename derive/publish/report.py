@@ -25,9 +25,10 @@ def _where(place: Place) -> str:
 def _excerpt(place: Place) -> list[str]:
     """The line of source, cut to a window around the span, with the span underlined."""
     start, end = place.columns
-    skipped = max(0, start - 30) if end > _WIDTH else 0
+    skipped = max(0, start - 30) if end > _WIDTH - 20 and len(place.source) > _WIDTH else 0
     line = place.source.replace("\t", " ")[skipped : skipped + _WIDTH]
     line = "".join(character if character.isprintable() else " " for character in line)
+    line = "…" * bool(skipped) + line[bool(skipped) :] + "…" * (len(place.source) > skipped + _WIDTH)
     gutter = " " * len(str(place.line))
     marks = " " * (start - skipped) + "^" * max(1, min(end - skipped, len(line)) - (start - skipped))
     return [f"  {place.line} | {line.rstrip()}", f"  {gutter} | {marks}"]
@@ -39,16 +40,23 @@ def _labelled(label: str, text: str) -> list[str]:
     )
 
 
-def _witness(step: Step) -> str:
-    """A variable that has no stated law is shown by the values that it takes."""
-    values: dict[str, list[str]] = {}
+def _witness(step: Step) -> dict[str, str]:
+    """A variable that has no stated law is shown by the values that it takes, outcome by outcome."""
+    found: dict[str, list[str]] = {}
     for key, value in step.verdict.witness.items():
-        values.setdefault(key.partition("@")[0] + "@" * ("@" in key), []).append(value)
-    parts = [
-        f"{shown(key[:-1])} takes the values {', '.join(found)}" if key.endswith("@") else f"{shown(key)} = {found[0]}"
-        for key, found in values.items()
-    ]
-    return ", ".join(parts[:_MOST_VALUES] + ["…"] * (len(parts) > _MOST_VALUES))
+        label = f"values of {key.partition('@')[0]}" if "@" in key else f"chances of {key[:-1]}" if "%" in key else key
+        found.setdefault(label, []).append(value)
+    return {label: ", ".join(values) for label, values in found.items()}
+
+
+def _point(witness: dict[str, str]) -> str:
+    parts = []
+    for label, value in witness.items():
+        kind, _, symbol = label.rpartition(" of ")
+        forms = {"values": f"{shown(symbol)} takes the values ({value})", "": f"{shown(symbol)} = {value}"}
+        parts.append(forms.get(kind, "all equally likely" if value == "equal" else f"with chances ({value})"))
+    ordered = sorted(parts, key=lambda part: " = " not in part)
+    return ", ".join(ordered[:_MOST_VALUES] + ["…"] * (len(parts) > _MOST_VALUES))
 
 
 def _wrong(step: Step, hints: bool) -> list[str]:
@@ -60,7 +68,7 @@ def _wrong(step: Step, hints: bool) -> list[str]:
     failure = verdict.reason
     if verdict.reason == "the two sides differ" and len(verdict.values) == 2:
         failure = f"the left side is {verdict.values[0]} and the right side is {verdict.values[1]}"
-    lines += _labelled("fails at", f"{_witness(step)}: {failure}") if verdict.witness else _labelled("but", failure)
+    lines += _labelled("take", _point(_witness(step))) + _labelled("then" if verdict.witness else "but", failure)
     lines += _labelled("assuming", "; ".join(verdict.assumptions))
     if slip:
         lines += _labelled("the slip", slip.detail) + _labelled("corrected", slip.corrected)
@@ -102,7 +110,7 @@ def _step_data(step: Step, path: str, hints: bool) -> dict[str, Any]:
         "verdict": verdict.kind,
         "reason": (slip.kind if slip else "") if hidden else verdict.reason,
         "assumptions": list(verdict.assumptions),
-        "witness": {} if hidden else dict(verdict.witness),
+        "witness": {} if hidden else _witness(step),
         "seconds": round(step.seconds, 5),
     }
     optional = {
