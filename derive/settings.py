@@ -11,6 +11,7 @@ MAX_TERMS = 4_000
 MAX_READINGS = 16
 # Evaluations of a summand or an integrand. Work is counted, so that a verdict is the same on every machine.
 STEP_WORK = 250_000
+EDIT_WORK = 20_000
 CHECK_WORK = 3_000_000
 # Last resorts, in seconds: one call of SymPy's general algorithms, and one derivation by the command.
 LAST_RESORT_SECONDS = 10

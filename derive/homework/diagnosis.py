@@ -32,12 +32,16 @@ def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
         return None, None
     if not isinstance(claim, Follows) and (slip := _of_principle(weighing)):
         return slip, None
+    sides = weighing.sides
+    is_fixed = not sides.free and all(
+        weighing.facts.variables[name].law or name in sides.measured for name in sides.random
+    )
     slow = any(term.has("int", "lim") for term in weighing.sides.terms) or isinstance(claim, Follows)
     candidates = chain(_whole_line(weighing, after), edits(after, before))
     for edit in islice(candidates, _FEWER_EDITS if slow else settings.MAX_EDITS):
         mended = edit.applied(after)
         # Where every value is fixed, a doubled moment may hit the right number by chance.
-        if mended == before or (not weighing.sides.free and shapes.moments(after) and edit.kind != "a sign"):
+        if mended == before or (is_fixed and shapes.moments(after) and edit.kind != "a sign"):
             continue
         if holds(
             weighing.facts,

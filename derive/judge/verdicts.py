@@ -229,7 +229,7 @@ def _decide(setting: Setting, test: _Test, with_witness: bool = True) -> Verdict
     )
     prover = Prover(setting, premises.conditions, premises.integers)
     assumptions = _assumptions(setting, premises)
-    work, held, unsure = Work(settings.STEP_WORK), 0, ""
+    work, held, unsure = Work(settings.STEP_WORK if with_witness else settings.EDIT_WORK), 0, ""
     ample = _AMPLE_WORK * (8 if test.styles or _has_kink(test.terms) else 1)
     telling = (premises.world(style) for style in (() if fixed else test.styles))
     usual = _worlds(premises, fixed)
