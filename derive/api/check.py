@@ -137,4 +137,5 @@ def _prepared(conventions: Conventions, assume: str, context: str | Path | None)
         )
         scope = reader.scope
         scope.section, scope.born = (), {}
+    scope.lasting = frozenset(scope.facts.conditions)
     return Checker(scope, conventions.parametrisations), known

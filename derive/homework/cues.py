@@ -70,6 +70,7 @@ _LOOSE = re.compile(
 _APPROXIMATION = words(
     r"approximation|approximately \w+|CLT|central limit|Stirling|Taylor|simulat\w+|roughly|continuity|asymptotic\w*"
 )
+_IN_A_CASE = re.compile(rf"\b(?:when|whenever|if|under|special case)\b(?!\W*$)(?:(?!{FORMULA}).)*$", re.I)
 _IDENTITY = words(r"identit\w+|expand\w*|simplif\w+|factor\w*|(?:re)?writ\w+|note that|recall|completing|combin\w+")
 
 
@@ -140,6 +141,11 @@ class Cues:
         return bool(_EXACT.search(self.before))
 
     @property
+    def conditional(self) -> bool:
+        """`When the coin is fair, ...`: a condition given in words alone."""
+        return bool(_IN_A_CASE.search(self.sentence.around(self.chain)[0]))
+
+    @property
     def constrains(self) -> bool:
         return bool(re.search(r"satisf|constraint|subject to|since|because|such that", self.before, re.I))
 
@@ -184,7 +190,12 @@ class Cues:
     @property
     def first_side_is_partial(self) -> bool:
         """`5% of 200 = 10`"""
-        return not self.chain.display and bool(_PART_OF_PHRASE.search(self.before))
+        if not self.chain.display:
+            return bool(_PART_OF_PHRASE.search(self.before))
+        joining = re.search(rf"{FORMULA} ([\w -]+)$", self.before)
+        return bool(
+            joining and not self.chain.opens_row and not (_GLUE.search(joining[1]) or "and" in joining[1].split())
+        )
 
     @property
     def last_side_is_partial(self) -> bool:

@@ -11,7 +11,7 @@ from derive.meaning.names import call_parts, name_tree, symbol_name
 from derive.meaning.reading import readings
 from derive.meaning.setting import setting_of
 from derive.meaning.statements import depends_on
-from derive.meaning.term import LAWS, Term
+from derive.meaning.term import LAWS, TWO, Term
 from derive.notation.terminal import plain
 from derive.notation.tree import Node
 
@@ -136,6 +136,9 @@ def _on_random(sides: Sides) -> Iterator[str]:
     for name in sorted(lawless - scope.having("random")):
         if not is_rule:
             yield f"the law of {shown(name)} is not stated; `--assume` can supply it"
+    averaged = [part for term in sides.terms for mean in term.walk() if mean.op == "mean" for part in mean.walk()]
+    if lawless & scope.having("copy") and any(p.op == "fn" or (p.op == "pow" and p.args[1] != TWO) for p in averaged):
+        yield "it may follow from the variables' having one law, of which only two moments are used"
     for name in sorted(lawless - scope.having("arbitrary")):
         if any(part.op == "cmp" and name in part.free for term in sides.terms for part in term.walk()):
             yield f"the law of {shown(name)} is not stated; `--assume` can supply it"

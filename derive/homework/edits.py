@@ -49,7 +49,11 @@ def _parts(node: Node, path: Path = (), parent: Node | None = None) -> Iterator[
     if symbol_name(node) is None:
         for place, part in enumerate(node.args):
             is_order = node.kind == "product" and place and node.args[place - 1].is_("name", "O", "o")
-            if part.kind not in ("op", "empty", "fn") and not is_order and not (node.kind == "int" and place == 3):
+            if (
+                part.kind not in ("op", "empty", "fn", "big")
+                and not is_order
+                and not (node.kind == "int" and place == 3)
+            ):
                 yield from _parts(part, (*path, place), node)
 
 

@@ -26,7 +26,7 @@ _ADJECTIVES = re.compile(
 )
 _VERB = re.compile(
     r" ?,? ?(?:(?:which|that|each|all|both) )?(?:is|are|be|ha(?:ve|s)|may|can|takes?|follows?|denotes?|stands?|represents?"
-    r"|form|come|ranges?|lies?|in|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having)\b"
+    r"|form|come|ranges?|lies?|equals?|in|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having)\b"
 )
 _CLAUSE_END = re.compile(
     rf";|\b(?:let|where|then|so|while|but|since)\b|(?:,| and) (?:the \w+ )?{_SUBJECTS.pattern} (?:is|are|be|ha[sv])|,? and the (?!same)"
@@ -58,6 +58,7 @@ _BINARY = words(rf"(?:zero|{FORMULA}) or (?:one|{FORMULA})|binary|indicators?")
 _MOMENT = re.compile(
     rf"\b(mean|expectation|expected value|variance|standard deviation|sd|covariance|correlation)(?: is| of| equal to)? ({FORMULA}|zero|one)"
 )
+_MOMENTS = re.compile(rf"\b(mean|variance|standard deviation)s ({_SUBJECTS.pattern})")
 _FOCUS = re.compile(
     r"(?:functions? of|proportional\w* (?:is |are )?in|free of|(?:depend\w* on|involv\w+|independent of)|constants? in"
     rf"|posterior (?:\w+ )?(?:of|for|in)|likelihood (?:of|for|in)|kernel in) (?:the \w+ )?({_SUBJECTS.pattern})",
@@ -157,7 +158,11 @@ class Prose:
             chains, rest = self.sentence.chains_in(match[0]), text[match.end() :]
             adjectives = _ADJECTIVES.search(text[max(match.start() - 80, 0) : match.start()])
             is_working = chains[-1].display and chains[-1].links
-            after = _CLAUSE_END.split(rest)[0] if _VERB.match(rest) and not is_working else ""
+            after = (
+                re.sub(rf"(equal to {FORMULA}) ,.*", r"\1", _CLAUSE_END.split(rest)[0])
+                if _VERB.match(rest) and not is_working
+                else ""
+            )
             # In "let a > 0 and n be an integer", the verb has one subject.
             mixed = after.startswith(" be") and any(c.links for c in chains[:-1]) and not re.search(r"s\b", after)
             if mixed or (after and not _PLURAL.match(after)):
@@ -198,6 +203,9 @@ class Prose:
         )
         either_sign = _EITHER_SIGN.search(said)
         self._interval(phrase)
+        if value := re.match(rf" (?:is |be |are )?(?:equals?|equal to|set to) ({FORMULA})\W*$", phrase.after):
+            for subject in phrase.each:
+                scope.define(subject, laws.value_of(self.sentence, value[1]) or subject)
         if re.search(r"\b(?:any|every|all|arbitrary|general)\b", said) and "such" not in said and "random" not in said:
             valued = [n for n in names if (d := scope.facts.definitions.get(f"{n}/0")) and not shapes.symbols(d.body)]
             scope.forget(*valued, ranges=False)
@@ -255,11 +263,9 @@ class Prose:
                 self.scope.facts = self.scope.facts.with_function(function, "density")
             return True
         for pattern, body in _NAMED_STATISTICS.items():
-            if (
-                re.match(rf" \w+ (?:the (?:usual |unbiased )?)?{pattern}\b(?! of)", phrase.after)
-                and len(sizes) == 1
-                and body
-            ):
+            follows = re.match(rf" \w+ (?:the (?:usual |unbiased )?)?{pattern}\b(?! of)", phrase.after)
+            precedes = phrase.nearby.startswith(pattern) and shapes.symbols(subject) <= {"S", "s"}
+            if (follows or precedes) and len(sizes) == 1 and body:
                 [(base, size)] = sizes.items()
                 return self.scope.define(
                     subject, substitute(parse(body), {name("#1"): name_tree(base), name("#2"): size})
@@ -292,6 +298,8 @@ class Prose:
             rf"\b(?:density|pdf|(pmf|mass function))(?: function)?(?: is| given by)?:? ({FORMULA})", phrase.after
         ):
             return self._own_law(phrase, density[2], bool(density[1]))
+        if _SAMPLE.search(said) and len(phrase.names) > 1 and not _MOMENT.search(phrase.after):
+            self._copies(phrase)
         if "uncorrelated" in phrase.adjectives:
             laws.abstract(scope, phrase.subjects)
             scope.murky |= set(phrase.names) if len(phrase.each) == 1 else set()
@@ -326,6 +334,8 @@ class Prose:
 
     def _moments(self, phrase: _Phrase) -> bool:
         """`with mean μ and variance σ²`, of random variables or of data."""
+        if len(phrase.each) > 1 and (lists := _MOMENTS.findall(phrase.after)):
+            return self._moments_in_turn(phrase, lists)
         stated = [(word, laws.value_of(self.sentence, mark)) for word, mark in _MOMENT.findall(phrase.after)]
         if not stated or any(value is None or value.is_("accent", "bar") for _, value in stated):
             return bool(stated)
@@ -357,6 +367,24 @@ class Prose:
             not _LAWLIKE.search(re.sub(r"(?:any|identically) distribut\w+|expected value", "", phrase.after))
             and "respectively" not in phrase.after
         )
+
+    def _moments_in_turn(self, phrase: _Phrase, lists: list[tuple[str, str]]) -> bool:
+        """`with means a and b, and variances u and v`"""
+        marks = [(word, re.findall(FORMULA, values)) for word, values in lists]
+        if any(len(found) != len(phrase.each) for _, found in marks):
+            self.scope.murky |= set(phrase.names)
+            return True
+        said = ["".join(f" {word} {found[k]}" for word, found in marks) for k in range(len(phrase.each))]
+        read = [self._moments(_Phrase([one], "", own, "")) for one, own in zip(phrase.each, said, strict=True)]
+        return all(read)
+
+    def _copies(self, phrase: _Phrase) -> None:
+        """Variables of one unknown law are given the same mean and variance, which is as far as worlds can go."""
+        self.scope.mark("random", *laws.abstract(self.scope, phrase.subjects))
+        self.scope.mark("copy", *phrase.names)
+        for other in phrase.each[1:]:
+            for operator in ("E", "Var"):
+                self.scope.assume(relation(laws.call(operator, [phrase.each[0]]), "=", laws.call(operator, [other])))
 
     def _unread(self, phrase: _Phrase) -> None:
         said = re.sub(

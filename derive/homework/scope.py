@@ -11,7 +11,7 @@ from derive.homework import shapes
 from derive.judge.verdicts import satisfiable
 from derive.meaning import statements
 from derive.meaning.facts import Facts, Variable
-from derive.meaning.names import symbols_in
+from derive.meaning.names import call_parts, symbols_in
 from derive.meaning.setting import setting_of
 from derive.notation.tree import Node
 
@@ -58,14 +58,18 @@ def focused(facts: Facts, *trees: Node) -> Facts:
     return without(facts, idle, ranges=False) if idle else facts
 
 
+def _is_range(condition: Node) -> bool:
+    return condition.signs != ("=",) and not any(call_parts(part) for part in condition.walk())
+
+
 @dataclass
 class Scope:
     facts: Facts = field(default_factory=Facts)
     # Values that earlier chains ended in, and those among them that came from a slip, with its line.
     results: dict[Node, Node] = field(default_factory=dict)
     slipped: dict[Node, tuple[Node, int]] = field(default_factory=dict)
-    # What is said of each symbol: "real", "constant", "random", "arbitrary", "dependent", "identical", "continuous",
-    # "defined" in so many words, "revalued", or "loose" for a constant that changes from line to line.
+    # What is said of each symbol: "real", "constant", "random", "arbitrary", "dependent", "identical", "copy",
+    # "continuous", "defined" in so many words, "revalued", or "loose" for a constant that changes from line to line.
     traits: set[tuple[str, str]] = field(default_factory=set)
     # Symbols of which something was said that was not understood.
     murky: set[str] = field(default_factory=set)
@@ -79,6 +83,8 @@ class Scope:
     section: tuple[int, ...] = ()
     clock: int = 0
     born: dict[str, tuple[tuple[int, ...], int]] = field(default_factory=dict)
+    # The conditions that came with the call, and when each of the others was first seen.
+    lasting: frozenset[Node] = frozenset()
     noted: dict[Node | str, int] = field(default_factory=dict)
 
     def copy(self) -> Scope:
@@ -106,7 +112,7 @@ class Scope:
         self.clock += 1
         if unused := [name for name, (_, clock) in self.born.items() if self.clock - clock > 2 * _MEMORY]:
             self.forget(*unused)
-        equations = {node for node in self.facts.conditions if node.kind == "rel" and node.signs == ("=",)}
+        equations = {node for node in self.facts.conditions if not _is_range(node)} - self.lasting
         passing: set[Node | str] = {*equations, *(self.murky - self.facts.variables.keys())}
         self.noted = {item: self.noted.get(item, self.clock) for item in passing}
         if old := {

@@ -138,7 +138,7 @@ class Weighing:
         if verdict.confirmed:
             return verdict
         try:
-            if better := self._by_other_law() or self._by_results():
+            if better := self._by_other_law() or self.by_results():
                 return better
             if verdict.kind != "wrong":
                 return verdict
@@ -161,7 +161,7 @@ class Weighing:
                     return replace(verdict, assumptions=(*verdict.assumptions, density))
         return None
 
-    def _by_results(self) -> Verdict | None:
+    def by_results(self) -> Verdict | None:
         """With the values that earlier chains reached, perhaps rounded, in place of what they are values of."""
         slipped = {head: value for head, (value, _) in self.scope.slipped.items()}
         for values in (self.scope.results, self.scope.results | slipped):

@@ -12,7 +12,7 @@ from derive.homework.weighing import Weighing, undecided
 from derive.judge.claims import Follows, Relation, Verdict
 from derive.meaning.names import call_parts, name_tree, symbol_name
 from derive.meaning.statements import depends_on
-from derive.notation.tree import EMPTY, Node, members, name, num, relation, substitute
+from derive.notation.tree import EMPTY, Node, group, members, name, num, relation, substitute
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ class Working:
         if left is None or right is None:
             unread = chain.sides[position + (left is not None)]
             return Finding(undecided(f"the {'right' if left else 'left'} side was not read: {unread.problem}"))
+        if sign == "to" and self._is_plain_limit(left, right, position):
+            limit = Node("big", "lim", (self.scope.limit or EMPTY, EMPTY))
+            return self._claim(Node("product", "", (limit, group(left))), "=", right, position)
         if sign in ("~", "in", "perp", "to"):
             return (
                 Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
@@ -91,6 +94,24 @@ class Working:
     @property
     def _is_double(self) -> bool:
         return len(self.cues.chain.links) == 2 and set(self.cues.chain.signs) <= shapes.ORDERINGS
+
+    def _is_plain_limit(self, left: Node, right: Node, position: int) -> bool:
+        """An arrow between numbers, as against convergence in law or in probability."""
+        limit, letters = self.scope.limit, shapes.symbols(left) | shapes.symbols(right)
+        if (
+            limit is None
+            or self.cues.chain.links[position].note
+            or any(not letter.isalpha() or letter[0].isupper() for letter in letters)
+        ):
+            return False
+        moving = shapes.symbols(limit.args[0])
+        is_number = not any(part.kind in ("sub", "accent") for part in left.walk())
+        return (
+            is_number
+            and moving <= shapes.symbols(left)
+            and not moving & shapes.symbols(right)
+            and not call_parts(right)
+        )
 
     def _statement(self) -> Finding:
         return Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
@@ -297,6 +318,8 @@ class Working:
                 return Finding(undecided("the sides are only proportional; write ∝"), weighing)
         if cues.denied and not (chain.display and len(chain.links) > 1):
             return given("quoted, not asserted")
+        if not cues.solving and (known := weighing.by_results()) and known.confirmed:
+            return Finding(known, weighing)
         is_last = position == len(chain.links) - 1
         line = shapes.statement_of(chain, position)
         try:
@@ -369,6 +392,13 @@ class Working:
             not cues.solving and len(cues.chain.links) == 1 and any(part.kind == "big" for part in sides.left.args[:1])
         )
         constrains = cues.mood == "assumes" or cues.constrains or on_a_list
+        if (
+            constrains
+            and any(term.has("int", "diff") for term in sides.terms)
+            and any(term.has("apply") for term in sides.terms)
+        ):
+            # No world can be built to meet an equation in an unknown function.
+            constrains = False
         if constrains and not (self.following and self.following.chain.connective):
             scope.assume(line)
             return given("an assumption")
@@ -387,7 +417,8 @@ class Working:
             ):
                 scope.murky |= random
             return
-        if name("i") in line.args[2].walk() or any(part.kind == "rel" for part in line.args[0].walk()):
+        is_derived = self.cues.mood != "assumes" and shapes.symbols(line.args[0]) & scope.defined
+        if is_derived or name("i") in line.args[2].walk() or any(part.kind == "rel" for part in line.args[0].walk()):
             scope.murky |= random
             scope.results[line.args[0]] = line.args[2]
             return
@@ -444,6 +475,8 @@ class Working:
             rival = chain.rival.sides[-1].tree
             if rival is None or Weighing(self.scope, replace(claim, left=rival)).verdict.kind != "wrong":
                 return undecided("it is not clear which formula this continues")
+        if verdict.kind == "wrong" and cues.conditional and weighing.sides.free:
+            return undecided("it may hold in the case that the words describe; a formula for that would settle it")
         if verdict.kind == "wrong" and partial:
             return undecided("the words next to it may be part of the formula")
         if verdict.kind == "wrong" and len(chain.links) == 1 and not chain.resumes and self._may_be_condition(weighing):
