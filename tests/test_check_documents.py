@@ -21,3 +21,10 @@ def test_right_steps_are_confirmed_and_only_slips_are_accused(case):
     confirmed -= {step.line for step in report.steps if step.verdict.kind == "undecided"}
     assert {step.line for step in report.wrong} - set(case.get("open", [])) == set(case["wrong"]), report
     assert set(case["right"]) <= confirmed, report
+
+
+@pytest.mark.parametrize("path", sorted((FOLDER.parents[1] / "output").glob("*.tex")), ids=lambda path: path.stem)
+def test_a_headline_proof_is_confirmed_from_its_own_text(path):
+    report = derive.check(path)
+    assert report.counts["wrong"] == report.counts["undecided"] == 0, report
+    assert report.counts["proved"] + report.counts["checked"] >= 10

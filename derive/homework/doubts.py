@@ -136,6 +136,10 @@ def _on_random(sides: Sides) -> Iterator[str]:
     for name in sorted(lawless - scope.having("random")):
         if not is_rule:
             yield f"the law of {shown(name)} is not stated; `--assume` can supply it"
+    listed = {part.data for term in sides.terms for part in term.walk() if part.op == "item"}
+    for name in sorted(listed & sides.random):
+        if facts.variables[name].size is None and not randomness.are_independent(facts, name, name):
+            yield f"it is not stated how the {shown(name)}ᵢ are related to {shown(name)}"
     averaged = [part for term in sides.terms for mean in term.walk() if mean.op == "mean" for part in mean.walk()]
     if lawless & scope.having("copy") and any(p.op == "fn" or (p.op == "pow" and p.args[1] != TWO) for p in averaged):
         yield "it may follow from the variables' having one law, of which only two moments are used"

@@ -65,7 +65,6 @@ _FOCUS = re.compile(
     re.I,
 )
 _NAMED_STATISTICS = {
-    r"(?:biased|uncorrected) sample variance": "",
     r"sample variance": r"\frac{1}{#2-1}\sum_{i=1}^{#2} (#1_i - \bar{#1})^2",
     r"sample standard deviation": r"\sqrt{\frac{1}{#2-1}\sum_{i=1}^{#2} (#1_i - \bar{#1})^2}",
     r"(?:sample mean|(?:their|the) (?:mean|average))": r"\frac{1}{#2}\sum_{i=1}^{#2} #1_i",
@@ -265,7 +264,7 @@ class Prose:
         for pattern, body in _NAMED_STATISTICS.items():
             follows = re.match(rf" \w+ (?:the (?:usual |unbiased )?)?{pattern}\b(?! of)", phrase.after)
             precedes = phrase.nearby.startswith(pattern) and shapes.symbols(subject) <= {"S", "s"}
-            if (follows or precedes) and len(sizes) == 1 and body:
+            if (follows or precedes) and len(sizes) == 1 and not re.search(r"\bbiased|divisor", self.sentence.text):
                 [(base, size)] = sizes.items()
                 return self.scope.define(
                     subject, substitute(parse(body), {name("#1"): name_tree(base), name("#2"): size})

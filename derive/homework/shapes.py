@@ -3,11 +3,25 @@
 from derive.homework.chains import Chain
 from derive.meaning.names import call_parts, symbol_name
 from derive.meaning.statements import INDEX_LETTERS
-from derive.notation.tree import EMPTY, Node, bare, joined, members, name, negative, num, relation, substitute
+from derive.notation.tree import (
+    DOTS,
+    EMPTY,
+    Node,
+    bare,
+    joined,
+    members,
+    name,
+    negative,
+    num,
+    power,
+    relation,
+    substitute,
+)
 
 ORDERINGS = frozenset(("<", "<=", ">", ">=", "!="))
 MOMENTS = frozenset(("E", "Var", "V", "Cov", "Corr", "SD", "P"))
 _NOT_SYMBOLS = frozenset(("infty", "pi", "e", "d", "dd", "partial", "Gamma", "Phi", "O", "o", *MOMENTS))
+_ALSO_SUBJECTS = (DOTS, power(name("S"), num(2)), power(name("s"), num(2)))
 
 
 def base_of(node: Node) -> str | None:
@@ -104,7 +118,7 @@ def subjects_of(chain: Chain) -> list[Node]:
     """The symbols that words next to a formula describe: all of `X, Y`, and the `p` of `0 < p < 1`."""
     for side in chain.sides:
         listed = members(bare(side.tree)) if side.tree else ()
-        named = [part for part in listed if part.kind == "dots" or (symbol_name(part) or "infty") != "infty"]
+        named = [part for part in listed if part in _ALSO_SUBJECTS or (symbol_name(part) or "infty") != "infty"]
         if named and len(named) == len(listed):
             return named
     return []

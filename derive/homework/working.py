@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from derive.errors import InputError
 from derive.homework import constants, laws, randomness, roles, shapes, shorthand, solved
 from derive.homework.cues import Cues
+from derive.homework.excuses import tempered
 from derive.homework.scope import Scope, without
 from derive.homework.weighing import Weighing, undecided
 from derive.judge.claims import Follows, Relation, Verdict
 from derive.meaning.names import call_parts, name_tree, symbol_name
 from derive.meaning.statements import depends_on
-from derive.notation.tree import EMPTY, Node, group, members, name, num, relation, substitute
+from derive.notation.tree import EMPTY, Node, group, members, name, num, product, relation, substitute
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,7 @@ class Working:
             limit = Node("big", "lim", (self.scope.limit or EMPTY, EMPTY))
             return self._claim(Node("product", "", (limit, group(left))), "=", right, position)
         if sign in ("~", "in", "perp", "to"):
-            return (
-                Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
-                if not opens
-                else self._statement()
-            )
+            return Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
         left, right = (shorthand.with_tabled_laws(self.scope, shorthand.without_dots(side)) for side in (left, right))
         if sign in (":=", "=:"):
             return self._definition(*((left, right) if sign == ":=" else (right, left)), explicit=True)
@@ -112,9 +109,6 @@ class Working:
             and not moving & shapes.symbols(right)
             and not call_parts(right)
         )
-
-    def _statement(self) -> Finding:
-        return Finding(Verdict("cited", "laws, sets and convergence are taken as stated"))
 
     def _pose(self, position: int, scope: Scope) -> None:
         if line := shapes.statement_of(self.cues.chain, position):
@@ -197,7 +191,8 @@ class Working:
                 or (not is_bound and roles.is_label(scope, left))
                 or (sign == "propto" and call_parts(left) and defined and defined[0] not in scope.facts.definitions)
             ):
-                self._pose(0, scope.copy()) if is_bound else None
+                if is_bound:
+                    self._pose(0, scope.copy())
                 return given("it names what follows")
             return None
         if defined and (finding := self._named(left, right, *defined)):
@@ -208,9 +203,7 @@ class Working:
                 return Finding(weighing.first, weighing)
             if left.kind == "product" and left.args[0].is_("fn", "log") and not cues.to_show:
                 inner = left.args[1] if len(left.args) == 2 else left.with_args(*left.args[1:])
-                scope.define(
-                    inner, laws.call("exp", [right]).with_args(Node("fn", "exp"), Node("group", "()", (right,)))
-                )
+                scope.define(inner, product(Node("fn", "exp"), group(right)))
             self._pose(0, scope.copy())
             return given("it names what follows")
         return None
@@ -258,7 +251,8 @@ class Working:
 
     def _definition(self, head: Node, body: Node, explicit: bool) -> Finding:
         scope, cues = self.scope, self.cues
-        self._pose(0, scope.copy()) if len(cues.chain.links) == 1 and not explicit else None
+        if len(cues.chain.links) == 1 and not explicit:
+            self._pose(0, scope.copy())
         if cues.denied or body.kind == "list":
             return given("not asserted" if cues.denied else "values")
         if not scope.define(head, self._on_support(head, body)):
@@ -329,7 +323,7 @@ class Working:
                 return self._posed(weighing, position, line)
         except InputError:
             pass
-        return Finding(self._tempered(weighing, position), weighing)
+        return Finding(tempered(weighing, cues, [finding.verdict for finding in self.found]), weighing)
 
     def _is_solved_next(self, line: Node, position: int) -> bool:
         following = self.following
@@ -432,77 +426,6 @@ class Working:
                 scope.mark("random", *random)
                 scope.mark("identical", *(random if name("i") in line.walk() else ()))
 
-    def _tempered(self, weighing: Weighing, position: int) -> Verdict:
-        """The verdict, unless rounding or the words around the formula excuse a failure."""
-        verdict, cues, chain, claim = weighing.verdict, self.cues, self.cues.chain, weighing.claim
-        assert isinstance(claim, Relation)
-        if verdict.kind == "wrong" and claim.sign in ("=", "approx") and not shapes.symbols(claim.right):
-            for earlier in reversed(range(position)):
-                tree = chain.sides[earlier].tree
-                if (
-                    tree is None
-                    or not self.found[earlier].verdict.confirmed
-                    or chain.signs[earlier] not in ("=", "approx")
-                ):
-                    break
-                if (
-                    shapes.has_decimal(claim.left)
-                    and (again := Weighing(self.scope, replace(claim, left=tree)).first).confirmed
-                ):
-                    return again
-            rounded_up = replace(claim, left=Node("group", "⌈⌉", (claim.left,)), sign="=")
-            if (
-                claim.sign == "approx"
-                and claim.right.text.isdigit()
-                and Weighing(self.scope, rounded_up).first.confirmed
-            ):
-                return undecided("it is true only as rounded up; write ⌈ ⌉")
-            is_whole = claim.right.kind == "num" and len(claim.right.text) > 1 and claim.right.text.isdigit()
-            if (
-                is_whole
-                and len(claim.right.text) < 8
-                and not cues.exact
-                and not claim.right.text.endswith("0")
-                and Weighing(self.scope, replace(claim, sign="approx")).first.confirmed
-            ):
-                return undecided("it is true only as rounded; write ≈")
-        partial = (position == 0 and cues.first_side_is_partial and not shapes.symbols(claim.left)) or (
-            position == len(chain.links) - 1 and (cues.last_side_is_partial or _has_unit(chain.links[position].note))
-        )
-        if verdict.kind == "wrong" and claim.sign == "approx" and (cues.approximates or _has_other_law(weighing)):
-            verdict = undecided("an approximation by another law or formula, with no stated accuracy")
-        if verdict.kind == "wrong" and position == 0 and chain.rival:
-            rival = chain.rival.sides[-1].tree
-            if rival is None or Weighing(self.scope, replace(claim, left=rival)).verdict.kind != "wrong":
-                return undecided("it is not clear which formula this continues")
-        if verdict.kind == "wrong" and cues.conditional and weighing.sides.free:
-            return undecided("it may hold in the case that the words describe; a formula for that would settle it")
-        if verdict.kind == "wrong" and partial:
-            return undecided("the words next to it may be part of the formula")
-        if verdict.kind == "wrong" and len(chain.links) == 1 and not chain.resumes and self._may_be_condition(weighing):
-            return undecided("it is not an identity; if it is assumed, or to be solved, say so")
-        if verdict.kind == "undecided" and cues.cites(position):
-            return Verdict("cited", verdict.reason)
-        return verdict
-
-    def _may_be_condition(self, weighing: Weighing) -> bool:
-        sides, cues = weighing.sides, self.cues
-        if (
-            not sides.free
-            or cues.universal
-            or cues.chain.signs == ["propto"]
-            or any(term.has("remainder") for term in sides.terms)
-        ):
-            return False
-        if (
-            shapes.has_operator(sides.left)
-            or shapes.has_operator(sides.right)
-            or shapes.symbols(sides.left) & self.scope.defined
-        ):
-            return False
-        is_linear = len(sides.free) == 1 and not any(term.has("pow", "fn") for term in sides.terms)
-        return is_linear or not cues.asserts_identity
-
     def conclude(self, line: int) -> None:
         """Keeps the chain's last side as the value of its first. `line` is that of its first slip, if any."""
         chain, scope = self.cues.chain, self.scope
@@ -552,13 +475,3 @@ class Working:
                 and is_exact
             ):
                 self._assume_moment(relation(head, "=", value), random)
-
-
-def _has_unit(note: str) -> bool:
-    return bool(re.match(r"\s*(?:per ?cent|million|billion|thousand|min|hours?|cents?|[ckm]m)\b", note))
-
-
-def _has_other_law(weighing: Weighing) -> bool:
-    """A chance that is approximated is as a rule not a normal one."""
-    found = [weighing.facts.variables[name].law for name in weighing.sides.random]
-    return not shapes.is_number(weighing.sides.right) and any(law is None or law.family != "Normal" for law in found)
