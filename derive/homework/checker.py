@@ -20,7 +20,7 @@ from derive.homework.weighing import undecided
 from derive.homework.working import Finding, Premise, Working, given
 from derive.judge.claims import Follows, Verdict
 from derive.meaning import statements
-from derive.meaning.names import symbol_name
+from derive.meaning.names import call_parts, symbol_name
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, members, name, op, relation
 
@@ -232,7 +232,10 @@ class Checker:
                 scope.mark("real", *filter(None, map(shapes.base_of, subjects)))
             if name("pi") in shapes.subjects_of(chain) and not shapes.symbols(tree):
                 scope.facts = scope.facts.with_symbols("pi")
-            scope.assume(tree)
+            # What is concluded of a defined function, as in ℓ″(θ̂) < 0, restricts no symbol.
+            functions = {symbol_name(parts[0]) for part in tree.walk() if (parts := call_parts(part))}
+            if cues.mood == "assumes" or not functions & scope.defined:
+                scope.assume(tree)
         return given("a condition")
 
     def _law(self, cues: Cues, subjects: list[Node], written: Node) -> Finding:
