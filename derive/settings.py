@@ -2,7 +2,7 @@
 
 MAX_FILE_BYTES = 10_000_000
 MAX_FORMULA_CHARACTERS = 20_000
-MAX_NESTING = 60
+MAX_NESTING = 40
 MAX_NUMBER_DIGITS = 4_000
 MAX_DATA_VALUES = 100_000
 # The largest whole power of a sum that exact algebra will expand, and the most terms that it will hold.

@@ -84,3 +84,8 @@ def test_a_maximum_must_be_global(point, holds):
 def test_each_family_has_total_mass_one(family):
     model = f"X ~ {family.name}({', '.join(family.letters)})"
     assert verdict(model, r"P(X < \infty) = 1").confirmed
+
+
+def test_an_event_far_from_the_first_nodes_is_not_taken_for_impossible():
+    claim = r"P(\min(W, X) > 9) = e^{-18}"
+    assert verdict("X ~ Exponential(1); W ~ Exponential(1)", claim).kind != "wrong"

@@ -31,7 +31,7 @@ def test_a_node_knows_its_place():
     assert text[fraction.start : fraction.end] == r"\frac{b}{c}"
 
 
-@pytest.mark.parametrize("text", ["a + ", r"\frac{a}{b", r"\unheard{x}", "x" * 30_000])
+@pytest.mark.parametrize("text", ["a + ", r"\frac{a}{b", "(" * 500 + "x" + ")" * 500, r"\unheard{x}", "x" * 30_000])
 def test_a_formula_is_never_read_in_part(text):
     with pytest.raises(Unread):
         parse(text)
