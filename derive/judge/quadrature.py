@@ -105,7 +105,7 @@ class _Piece:
             while 1e-9 < scale < 1e9 and (higher := mass(scale * ratio)) > height:
                 scale, height = scale * ratio, higher
         self.scale = direction * scale
-        self.rule = "light" if height and mass(scale * 400) <= height * self.tolerance * 1e-12 else "heavy"
+        self.rule = "light" if mass(scale * 400) <= height * self.tolerance * 1e-12 else "heavy"
 
     def first_pass(self, terms: dict[int, Number]) -> int:
         """Runs outward both ways until the terms are negligible. Returns a sign if the integral diverges."""
@@ -130,7 +130,10 @@ class _Piece:
                     raise Unsure("the integrand is too singular at an end") from None
                 # A run of exact zeros may yet give way to mass, as that of an event does.
                 largest = max(map(abs, terms.values()))
-                if count >= (4 if largest else 8) and abs(terms[step]) <= self.tolerance * largest / 100:
+                if (
+                    count >= (12 if outward and not largest else 4)
+                    and abs(terms[step]) <= self.tolerance * largest / 100
+                ):
                     break
             else:
                 raise Unsure("the integrand falls too slowly")
