@@ -79,7 +79,7 @@ def _differ(measure: Measure, infinite: bool, coarse: int, fine: int) -> tuple[N
     if abs(gaps[1] - gaps[0]) > abs(gaps[1]) / 100 and (fine < 100 or abs(gaps[1]) < abs(gaps[0])):
         raise Unsure("the values do not settle as precision rises")
     # A jump that the outer integral misses costs it digits at every precision alike.
-    if coarse < NESTED_DIGITS and abs(gaps[1]) < max(abs(left), abs(right)) / 10**4:
+    if coarse < NESTED_DIGITS and abs(gaps[1]) < mp.fabs(left) / 10**4:
         raise Unsure("the sides differ by less than a nested integral can resolve")
     return left, right
 
