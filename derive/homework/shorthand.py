@@ -68,9 +68,11 @@ def with_reach_of_means(node: Node) -> Node:
 def with_capital_p(scope: Scope, node: Node) -> Node:
     """p(A ∪ B) is a probability, and so is p(A) where A is an event."""
     node = node.map(lambda part: with_capital_p(scope, part))
+    if node.kind != "product":
+        return node
     parts = list(node.args)
-    for place, operand in enumerate(parts[1:] if node.kind == "product" else ()):
-        if parts[place] == name("p") and operand.is_("group", "()") and _is_event(scope, operand):
+    for place, operand in enumerate(parts[1:]):
+        if parts[place].is_("name", "p") and operand.is_("group", "()") and _is_event(scope, operand):
             parts[place] = replace(parts[place], text="P")
     return node.with_args(*parts)
 
@@ -89,7 +91,11 @@ def _is_event(scope: Scope, bracket: Node) -> bool:
 
 
 def written_out(scope: Scope, side: Node) -> Node:
-    return with_tabled_laws(scope, with_reach_of_means(with_capital_p(scope, without_dots(side))))
+    signs = {part.text or part.kind for part in side.walk()}
+    side = without_dots(side) if "dots" in signs else side
+    side = with_capital_p(scope, side) if "p" in signs else side
+    side = with_reach_of_means(side) if "E" in signs else side
+    return with_tabled_laws(scope, side) if signs & {"p", "P"} else side
 
 
 def _tabled(node: Node) -> tuple[str, Node] | None:

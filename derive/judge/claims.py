@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 from derive.notation.tree import Node
@@ -40,6 +41,13 @@ class Maximum:
 
 Claim = Relation | Follows | Maximum
 Kind = Literal["proved", "checked", "wrong", "given", "cited", "undecided"]
+
+
+class Effort(IntEnum):
+    """What a caller needs of the judge."""
+
+    # Whether a claim is confirmed within a small budget of work; within the whole budget; and if not, a witness.
+    GLANCE, CONFIRMATION, VERDICT = range(3)
 
 
 @dataclass(frozen=True)

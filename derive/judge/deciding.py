@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from derive import settings
 from derive.judge.arithmetic import Exhausted, Nested, NoValue, Overflow, Undefined, Unsure, Work
-from derive.judge.claims import Verdict
+from derive.judge.claims import Effort, Verdict
 from derive.judge.domains import nowhere_real
 from derive.judge.draws import SHORT_LISTS, STYLES, Style
 from derive.judge.hunt import suspects
@@ -53,11 +53,12 @@ def _has_tables(terms: tuple[Term, ...], premises: Premises) -> bool:
     )
 
 
-def decide(setting: Setting, test: Test, with_witness: bool = True) -> Verdict:
+def decide(setting: Setting, test: Test, effort: Effort) -> Verdict:
+    with_witness = effort is Effort.VERDICT
     premises = premises_of(setting, test.terms)
     fixed = _is_fixed(setting, test.terms)
     prover, assumptions = _prover(setting, premises), _assumptions(setting, premises)
-    work, held, unsure = Work(settings.STEP_WORK if with_witness else settings.EDIT_WORK), 0, ""
+    work, held, unsure = Work(settings.STEP_WORK if effort else settings.EDIT_WORK), 0, ""
     ample = _AMPLE_WORK * (8 if test.styles or has_kink(test.terms) else 1)
     is_generic = (
         test.is_equality and any(term.has("array", "joint") for term in test.terms) and not has_kink(test.terms)
@@ -80,9 +81,7 @@ def decide(setting: Setting, test: Test, with_witness: bool = True) -> Verdict:
         if not held and tried >= _FEWEST_WORLDS * 2 and work.done > _AMPLE_WORK * 4:
             break
         try:
-            failure = (
-                test.trial(world, work) if held or fixed or not with_witness else _first(test, world, work, prover)
-            )
+            failure = test.trial(world, work) if held or fixed or not effort else _first(test, world, work, prover)
         except Exhausted as error:
             unsure = str(error)
             break
@@ -100,9 +99,7 @@ def decide(setting: Setting, test: Test, with_witness: bool = True) -> Verdict:
             with suppress(Undefined, Unsure, NoValue, Nested):
                 if failure := test.trial(hunted, spare):
                     return failed(hunted, failure)
-        return replace(
-            _second_look(test, world) if fixed and with_witness else Verdict("checked"), assumptions=assumptions
-        )
+        return replace(_second_look(test, world) if fixed and effort else Verdict("checked"), assumptions=assumptions)
     if not held and not unsure and (verdict := _with_no_world(test, premises)):
         return verdict
     return Verdict(
@@ -159,7 +156,7 @@ def _with_no_world(test: Test, premises: Premises) -> Verdict | None:
     if not equations or any(e.has("mean", "joint") for e in equations) or any(map(premises.world, STYLES[:5])):
         return None
     kept = [c for c in premises.conditions if c not in equations and c in setting.conditions]
-    verdict = decide(Recast(setting, lambda term: term, {}).keep(kept), test, with_witness=False)
+    verdict = decide(Recast(setting, lambda term: term, {}).keep(kept), test, Effort.GLANCE)
     return verdict if verdict.confirmed else None
 
 

@@ -5,67 +5,29 @@ suspect: the exact trial decides.
 """
 
 import math
-import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from random import Random
 
+from derive.judge import rough
 from derive.judge.draws import STYLES
+from derive.judge.rough import Point, closure, is_elementary
 from derive.judge.testing import Test, has_kink
 from derive.judge.worlds import Key, Premises, World
 from derive.meaning.term import ZERO, Term
 
-Point = dict[str, float]
 _POOL, _DRAWS, _DESCENTS, _MOVES = 100, 500, 6, 80
 _LARGEST_TERM, _RESCALINGS = 300, 24
 _FINITE = ("sum", "prod", "item", "mean")
 _FAR_OUT = next(style for style in STYLES if style.is_extreme)
 # Rounding does not reach this far, so a descent may stop.
 _CLEARLY_BELOW = -1e-9
-_CONSTANTS = {"pi": math.pi, "e": math.e, "infty": math.inf}
-_OPERATIONS: dict[str, Callable[..., float]] = {
-    "add": lambda *terms: sum(terms), "mul": lambda *factors: math.prod(factors), "pow": math.pow,
-    "and": lambda *parts: all(parts), "or": lambda *parts: any(parts), "not": operator.not_,
-    "<": operator.lt, "<=": operator.le, "!=": operator.ne, "abs": abs, "max": max, "min": min,
-    **{name: getattr(math, name) for name in "exp log sin cos tan atan sinh cosh tanh erf floor ceil".split()},
-}  # fmt: skip
-
-
-def _operation(term: Term) -> Callable[..., float] | None:
-    return _OPERATIONS.get(term.data if term.op in ("fn", "cmp") else term.op)
-
-
-def _is_elementary(term: Term, but_for: tuple[str, ...] = ()) -> bool:
-    return all(part.op in ("sym", "const", "num", "decimal", *but_for) or _operation(part) for part in term.walk())
-
-
-def _compiled(term: Term) -> Callable[[Point], float]:
-    if term.op == "sym":
-        return operator.itemgetter(term.data)
-    if (operation := _operation(term)) is None:
-        exact = term.data[0] if term.op == "decimal" else term.data
-        constant = _CONSTANTS[exact] if term.op == "const" else float(exact)
-        return lambda _: constant
-    parts = [_compiled(part) for part in term.args]
-    if len(parts) == 2:
-        first, second = parts
-        binary = {"add": operator.add, "mul": operator.mul}.get(term.op, operation)
-        return lambda point: binary(first(point), second(point))
-    return lambda point: operation(*[part(point) for part in parts])
-
-
-def _value(function: Callable[[Point], float], point: Point, otherwise: float) -> float:
-    try:
-        found = function(point)
-    except (ArithmeticError, ValueError, TypeError):
-        return otherwise
-    return found if math.isfinite(found) else otherwise
 
 
 class _Search:
     def __init__(self, smaller: Term, larger: Term, conditions: list[Term], integers: frozenset[str]) -> None:
-        self.sides = _compiled(smaller), _compiled(larger)
-        self.conditions = [(condition.free, _compiled(condition)) for condition in conditions]
+        self.sides = closure(smaller), closure(larger)
+        self.conditions = [(condition.free, closure(condition)) for condition in conditions]
         self.names = sorted(smaller.free.union(larger.free, *(condition.free for condition in conditions)))
         self.integers, self.random = integers, Random(0)
 
@@ -75,7 +37,7 @@ class _Search:
         return (high - low) / (abs(low) + abs(high))
 
     def admits(self, point: Point) -> bool:
-        return all(_value(holds, point, False) for names, holds in self.conditions if names <= point.keys())
+        return all(rough.value(holds, point, False) for names, holds in self.conditions if names <= point.keys())
 
     def tidied(self, name: str, value: float) -> float:
         value = max(-1e6, min(value, 1e6))
@@ -91,8 +53,8 @@ class _Search:
             stride, together = 10 ** self.random.uniform(-1.7, 0.4), self.random.random() < 0.25
             factor = math.exp(self.random.gauss(0, stride))
             moving = self.names if together else [self.random.choice(self.names)]
-            moved = point | {name: self.tidied(name, point[name] * factor) for name in moving}
-            if (found := _value(self.margin, moved, math.inf)) < margin and self.admits(moved):
+            moved = dict(point) | {name: self.tidied(name, point[name] * factor) for name in moving}
+            if (found := rough.value(self.margin, moved, math.inf)) < margin and self.admits(moved):
                 margin, point = found, moved
         return margin, point
 
@@ -101,7 +63,9 @@ class _Search:
         if not pools or not all(pools.values()):
             return None
         points = ({name: self.random.choice(pool) for name, pool in pools.items()} for _ in range(_DRAWS))
-        ranked = sorted(((_value(self.margin, point, math.inf), point) for point in points), key=lambda pair: pair[0])
+        ranked = sorted(
+            ((rough.value(self.margin, point, math.inf), point) for point in points), key=lambda pair: pair[0]
+        )
         # The very lowest tend to lie along one asymptote, so the starts thin out down the list.
         starts = [pair for pair in ranked if self.admits(pair[1])]
         ends = [self.descended(*starts[k**3]) for k in range(_DESCENTS) if k**3 < len(starts)]
@@ -113,7 +77,7 @@ def _searched(smaller: Term, larger: Term, premises: Premises) -> Iterator[World
     """Elementary functions of plain symbols are cheap enough, in floating point, to be searched."""
     facts = premises.setting.facts
     try:
-        search = _Search(smaller, larger, list(filter(_is_elementary, premises.conditions)), premises.integers)
+        search = _Search(smaller, larger, list(filter(is_elementary, premises.conditions)), premises.integers)
     except OverflowError:
         return
     if not {*facts.variables, *facts.sizes, *facts.data} & set(search.names) and (point := search.worst()):
@@ -158,16 +122,16 @@ def suspects(test: Test, premises: Premises) -> Iterator[World]:
         return
     if len(sides := test.ordered or test.terms) != 2 or max(side.size for side in sides) > _LARGEST_TERM:
         return
-    if all(map(_is_elementary, sides)):
+    if all(map(is_elementary, sides)):
         for smaller, larger in [sides] if test.ordered else [sides, sides[::-1]]:
             yield from filter(World.settle, _searched(smaller, larger, premises))
         return
     free = sides[0].free | sides[1].free
     kinks = (part.args[0] for side in sides for part in side.walk() if part.op == "fn" and part.data == "abs")
-    for inner in dict.fromkeys(kink for kink in kinks if kink.free <= free and _is_elementary(kink)):
+    for inner in dict.fromkeys(kink for kink in kinks if kink.free <= free and is_elementary(kink)):
         for smaller, larger in ((inner, ZERO), (ZERO, inner)):
             yield from filter(World.settle, _searched(smaller, larger, premises))
-    if all(_is_elementary(side, _FINITE) for side in sides) and (first := premises.world(STYLES[0])):
+    if all(is_elementary(side, _FINITE) for side in sides) and (first := premises.world(STYLES[0])):
         # Under a law with a density, each world costs a quadrature.
         if not premises.setting.densities:
             yield from filter(World.settle, _rescaled(first, free))

@@ -2,36 +2,23 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache, lru_cache
 
 from mpmath import mp, mpf
 
 from derive.judge.arithmetic import Function, Number, Overflow, Undefined, summit, unless_undefined
 
-_SPREAD = (
-    "1e-6",
-    "0.003",
-    "0.04",
-    "0.2",
-    "0.45",
-    "0.7",
-    "0.93",
-    "0.998",
-    "1.3",
-    "2.1",
-    "3.7",
-    "6.1",
-    "11",
-    "23",
-    "57",
-    "190",
-    "1100",
-    "1e5",
-)
+_SPREAD = "1e-6 0.003 0.04 0.2 0.45 0.7 0.93 0.998 1.3 2.1 3.7 6.1 11 23 57 190 1100 1e5".split()
+
+
+@lru_cache(maxsize=32)
+def _steps(precision: int) -> list[Number]:
+    return [mpf(step) for step in _SPREAD]
 
 
 def grid(lower: Number, upper: Number) -> list[Number]:
     """Points strictly between two ends, denser near a finite one."""
-    steps = [mpf(step) for step in _SPREAD]
+    steps = _steps(mp.prec)
     if mp.isinf(lower) and mp.isinf(upper):
         return [-step for step in reversed(steps)] + steps
     if mp.isinf(upper) or mp.isinf(lower):
@@ -86,7 +73,7 @@ def _between(function: Function, a: Number, b: Number, at_a: Number, at_b: Numbe
 
 def all_zeros(function: Function, points: Iterable[Number]) -> list[Number]:
     """Also looks into each dip between three points, where two zeros may lie close together, or one may touch."""
-    ordered = sorted(set(points))
+    ordered, function = sorted(set(points)), cache(function)
     values = [unless_undefined(function, x) for x in ordered]
     found = []
     for k in range(1, len(ordered) - 1):

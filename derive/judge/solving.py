@@ -9,6 +9,8 @@ from derive.judge.trials import Failure, Trial, is_analytic
 from derive.judge.worlds import World
 from derive.meaning.term import LAWS, TWO, Term, conjuncts, sym
 
+_DIGITS = 30
+
 
 def unknowns(premise: Term, conclusion: Term) -> list[str]:
     """The symbols to solve for, with one that the conclusion isolates first."""
@@ -55,7 +57,7 @@ def _is_rounding(evaluator: Evaluator, premise: Term, conclusion: Term, variable
 
 
 def follows(premise: Term, conclusion: Term, both_ways: bool, variables: list[str]) -> Trial:
-    digits = 13 if is_analytic(premise, conclusion) else 30
+    digits = 13 if is_analytic(premise, conclusion) else _DIGITS
 
     def trial(world: World, work: Work) -> Failure | None:
         evaluator, tested = Evaluator(world, digits, work), False
@@ -78,6 +80,34 @@ def follows(premise: Term, conclusion: Term, both_ways: bool, variables: list[st
     return trial
 
 
+def solution(world: World, premise: Term, conclusion: Term, work: Work) -> dict[str, float]:
+    """An admissible value of an unknown at which an equation holds, and at which the next line must; if one is found."""
+    if premise.op == "cmp" and premise.data == "=" and not is_analytic(premise):
+        with mp.workdps(_DIGITS + 10):
+            for variable in [name for name in unknowns(premise, conclusion) if name not in world.premises.integers][:1]:
+                zeros = _zeros(Evaluator(world, _DIGITS, work), _gaps(premise)[0], variable, ())
+                for zero in zeros:
+                    if 1e-4 < abs(zero) < 30 and world.admits({variable: zero}):
+                        return {variable: float(zero)}
+    return {}
+
+
+def _scan(world: World, variable: str) -> list[Number]:
+    return [*roots.grid(-mp.inf, mp.inf), real(world.number(variable)), *map(mpf, (0, 1, -1, 2, 0.5))]
+
+
+def _zeros(evaluator: Evaluator, gap: Term, variable: str, far: tuple[Number, ...]) -> list[Number]:
+    """Each line is solved once in a world, though it stands in two steps. Its work is counted in both."""
+    world, work, key = evaluator.world, evaluator.work, ("zeros", gap, variable, evaluator.digits, far)
+    if key in world.tables:
+        work.add(world.tables[key][1])
+    else:
+        before = work.done
+        zeros = roots.all_zeros(evaluator.function_of(gap, variable, {}, often=True), [*_scan(world, variable), *far])
+        world.tables[key] = zeros, work.done - before
+    return world.tables[key][0]
+
+
 def _along(
     evaluator: Evaluator, premise: Term, conclusion: Term, both_ways: bool, variable: str
 ) -> tuple[Failure | None, bool]:
@@ -85,22 +115,23 @@ def _along(
     world = evaluator.world
     here = real(world.number(variable))
     written = dict.fromkeys(f for line in (premise, conclusion) for gap in _gaps(line) for f in (gap, *_factors(line)))
-    gaps = [evaluator.function_of(gap, variable, {}) for gap in written if variable in gap.free]
-    scan = [*roots.grid(-mp.inf, mp.inf), here, mpf(0), mpf(1), mpf(-1), mpf(2), mpf(0.5)]
+    far: list[Number] = []
     # A line that gives the unknown outright may put it far beyond the scan.
     for part in (part for line in (premise, conclusion) for part in line.walk() if part.op == "cmp"):
         for side, other in (part.args, part.args[::-1]):
             if side == sym(variable) and variable not in other.free:
                 stated = unless_undefined(evaluator.function_of(other, variable, {}), here)
-                scan += (
+                far += (
                     [stated / 3, stated * 3] if stated and mp.isfinite(stated) and not 1e-6 < abs(stated) < 1e5 else []
                 )
-    edges = [zero for gap in gaps for zero in roots.all_zeros(gap, scan)]
+    edges = [zero for gap in written if variable in gap.free for zero in _zeros(evaluator, gap, variable, tuple(far))]
     equation = any(part.op == "cmp" and part.data == "=" for part in conjuncts(premise))
     nearby = (
         []
         if equation
-        else [edge + (abs(edge) + 0.001) * mpf(shift) for edge in edges for shift in (-0.01, 0.01)] + scan
+        else [edge + (abs(edge) + 0.001) * mpf(shift) for edge in edges for shift in (-0.01, 0.01)]
+        + _scan(world, variable)
+        + far
     )
     if variable in world.premises.integers and not equation:
         edges, nearby = [], sorted({function(point) for point in nearby for function in (mp.floor, mp.ceil)})

@@ -7,7 +7,7 @@ from itertools import islice
 
 from derive.errors import InputError
 from derive.judge.arithmetic import NoValue, Undefined, Unsure
-from derive.judge.claims import Claim, Follows, Maximum, Relation, Verdict
+from derive.judge.claims import Claim, Effort, Follows, Maximum, Relation, Verdict
 from derive.judge.deciding import decide, usual_worlds
 from derive.judge.implied import premises_of
 from derive.judge.testing import Test, test_of
@@ -28,6 +28,22 @@ _QUICK_SCENES = 2
 @lru_cache(maxsize=4096)
 def judge(facts: Facts, claim: Claim, as_usual: bool = False) -> Verdict:
     """The verdict on a claim. It is wrong only if every fair reading fails; `as_usual` takes the first alone."""
+    return _judged(facts, claim, Effort.VERDICT, as_usual)
+
+
+@lru_cache(maxsize=4096)
+def confirms(facts: Facts, claim: Claim) -> bool:
+    """Whether `judge` would confirm a claim. It spends nothing on a witness."""
+    return _judged(facts, claim, Effort.CONFIRMATION, as_usual=False).confirmed
+
+
+@lru_cache(maxsize=4096)
+def holds(facts: Facts, claim: Claim) -> bool:
+    """Whether a small budget of work confirms a claim as it is usually read."""
+    return _judged(facts, claim, Effort.GLANCE, as_usual=True).confirmed
+
+
+def _judged(facts: Facts, claim: Claim, effort: Effort, as_usual: bool) -> Verdict:
     found: list[Verdict] = []
     try:
         facts = with_implied_events(facts, _trees(claim))
@@ -37,7 +53,7 @@ def judge(facts: Facts, claim: Claim, as_usual: bool = False) -> Verdict:
             1 if as_usual else None,
         ):
             try:
-                found.append(_on_reading(setting, claim, terms))
+                found.append(_on_reading(setting, claim, terms, effort))
             except InputError as error:
                 # A rarer reading whose shapes do not fit is no reading.
                 if found:
@@ -50,18 +66,6 @@ def judge(facts: Facts, claim: Claim, as_usual: bool = False) -> Verdict:
     except RecursionError:
         return Verdict("undecided", "the formula is nested too deeply")
     return _mildest(found)
-
-
-@lru_cache(maxsize=4096)
-def holds(facts: Facts, claim: Claim) -> bool:
-    """Whether the judge confirms a claim as it is usually read. It spends nothing on a witness."""
-    try:
-        facts = with_implied_events(facts, _trees(claim))
-        setting = setting_of(facts)
-        terms = next(readings(facts, _trees(claim), isinstance(claim, Relation) and claim.sign == "approx"))
-        return _on_reading(setting, claim, terms, with_witness=False).confirmed
-    except InputError:
-        return False
 
 
 def satisfiable(facts: Facts, condition: Node) -> bool:
@@ -80,26 +84,26 @@ def satisfiable(facts: Facts, condition: Node) -> bool:
     return False
 
 
-def _on_reading(setting: Setting, claim: Claim, terms: tuple[Term, ...], with_witness: bool = True) -> Verdict:
+def _on_reading(setting: Setting, claim: Claim, terms: tuple[Term, ...], effort: Effort) -> Verdict:
     """A step that holds in one scene is confirmed, and one that fails in all of them is wrong."""
     found: list[Verdict] = []
     is_stuck = False
     sign = "follows" if isinstance(claim, Follows) else "" if isinstance(claim, Maximum) else claim.sign
     staged = scenes(setting, terms, "propto" if isinstance(claim, Relation) and claim.up_to_constant else sign)
-    for scene in islice(staged, None if with_witness else _QUICK_SCENES):
+    for scene in islice(staged, None if effort else _QUICK_SCENES):
         if scene.is_equation and isinstance(claim, Follows) and claim.both_ways:
-            forward = _on_reading(setting, replace(claim, both_ways=False), terms, with_witness)
+            forward = _on_reading(setting, replace(claim, both_ways=False), terms, effort)
             back = Follows(claim.conclusion, claim.premise)
-            return _on_reading(setting, back, terms[::-1], with_witness) if forward.confirmed else forward
+            return _on_reading(setting, back, terms[::-1], effort) if forward.confirmed else forward
         if scene.unless_divergent:
             if found and (found[-1].kind == "wrong" or "diverge" in found[-1].reason):
                 continue
         elif is_stuck:
             break
-        if scene.excuse and not with_witness:
+        if scene.excuse and not effort:
             continue
         test = _in_scene(scene, setting, claim, terms)
-        verdict = decide(scene.setting, test, with_witness and not (scene.optional or found))
+        verdict = decide(scene.setting, test, Effort.GLANCE if scene.optional or found else effort)
         if verdict.confirmed:
             assumed = replace(verdict, assumptions=(*verdict.assumptions, *scene.assumptions))
             return Verdict("undecided", scene.excuse) if scene.excuse else assumed

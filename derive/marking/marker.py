@@ -1,6 +1,8 @@
 """One submission, from its texts to its marks. It reads no file, so nothing outside the submission can bear on it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import PurePath
 
 from derive.errors import InputError
@@ -8,12 +10,12 @@ from derive.homework.documents import Document
 from derive.homework.sources import Piece, Sources
 from derive.homework.steps import Checked
 from derive.marking.key import Key
-from derive.marking.lines import work_in
+from derive.marking.lines import Work, work_in
 from derive.marking.outline import Section, number_in, outline
 from derive.marking.preparation import Preparation, Source
 from derive.marking.problems import problems_in
 from derive.marking.results import Marked
-from derive.marking.transcript import page_of
+from derive.marking.transcript import Page, page_of
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,29 @@ class Submission:
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass
+class _Transcript:
+    """A submission's pages. They are typeset only if they are looked at, or sent to another process."""
+
+    documents: list[tuple[str, list[Work], Sources]] = field(default_factory=list)
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        pages: list[Page] = []
+        for document in self.documents:
+            pages.append(page_of(*document, sum(len(page.rows) for page in pages)))
+        return pages
+
+    def __iter__(self) -> Iterator[Page]:
+        return iter(self.pages)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return list, (self.pages,)
+
+
 def mark(submission: Submission, preparation: Preparation, key: Key | None, typeset: bool) -> Marked:
-    marked, works = Marked(submission.name, []), []
+    transcript, works = _Transcript(), []
+    marked = Marked(submission.name, [], pages=transcript if typeset else ())
     opened: list[tuple[Source, Document, list[Piece]]] = []
     for source in submission.documents:
         document = preparation.document(source)
@@ -43,9 +66,7 @@ def mark(submission: Submission, preparation: Preparation, key: Key | None, type
         works += own
         notes = document.notes + submission.notes * (not marked.files)
         marked.files.append(Checked(source.name, [step for step in steps if step.place.path], notes))
-        if typeset:
-            rows_before = sum(len(page.rows) for page in marked.pages)
-            marked.pages.append(page_of(PurePath(source.name).name, own, document.sources, rows_before))
+        transcript.documents.append((PurePath(source.name).name, own, document.sources))
     marked.files.extend(submission.unread)
     return marked if marked.is_unread else replace(marked, problems=problems_in(works, key))
 

@@ -1,6 +1,7 @@
 """What marking finds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -51,7 +52,7 @@ class Marked:
     files: list[Checked]
     problems: list[Problem] = field(default_factory=list)
     # Its documents typeset, where that was asked for.
-    pages: list[Page] = field(default_factory=list)
+    pages: Iterable[Page] = ()
 
     @property
     def steps(self) -> list[Step]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derive.notation.tree import Node, bare, name, num, op
 
@@ -10,7 +11,7 @@ def symbol_name(node: Node) -> str | None:
     """The one symbol that a node can stand for, if there is one."""
     if node.kind == "name":
         return node.text
-    if node.kind in ("accent", "sub", "prime") or is_marked(node):
+    if node.kind in ("accent", "sub", "prime") or (node.kind == "pow" and is_marked(node)):
         base = symbol_name(node.args[0])
         if base is None:
             return None
@@ -39,6 +40,7 @@ def _label(node: Node) -> str:
     return node.text + (sign + inner if node.kind == "neg" else inner)
 
 
+@lru_cache(maxsize=1024)
 def name_tree(text: str) -> Node:
     if text.endswith("'"):
         return Node("prime", "", (name_tree(text[:-1]),))
@@ -54,9 +56,7 @@ def name_tree(text: str) -> Node:
 
 def symbols_in(node: Node) -> Iterator[str]:
     """Every symbol in a tree; a subscripted one both whole and by its base."""
-    for part in node.walk():
-        if found := symbol_name(part):
-            yield found
+    return filter(None, map(symbol_name, node.walk()))
 
 
 def call_parts(node: Node) -> tuple[Node, tuple[Node, ...]] | None:

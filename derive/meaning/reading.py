@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 
 from derive import settings
 from derive.errors import Unread
@@ -33,18 +34,15 @@ def readings(facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> Iter
 
     `rounded` says that decimals may be rounded even where the facts take them as exact, as after ≈.
     """
-    survey = Survey(facts, nodes, rounded)
+    first = _usual_reading(facts, tuple(nodes), rounded)
     pending: list[dict[object, int]] = [{}]
     seen: set[tuple[Term, ...]] = set()
     for attempt, choices in enumerate(pending):
         if attempt >= settings.MAX_READINGS:
             raise Unread("it can be read in too many ways; brackets would settle it")
-        reader = Reader(facts, survey, choices)
         try:
-            terms = tuple(reader.term(node) for node in nodes)
+            reader, terms = _reading(Reader(facts, first[0].survey, choices), nodes) if attempt else first
         except Unread:
-            if not attempt:
-                raise
             continue
         settled = dict(choices)
         for key, count in reader.open_choices.items():
@@ -53,6 +51,16 @@ def readings(facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> Iter
         if terms not in seen:
             seen.add(terms)
             yield terms
+
+
+def _reading(reader: Reader, nodes: Sequence[Node]) -> tuple[Reader, tuple[Term, ...]]:
+    return reader, tuple(map(reader.term, nodes))
+
+
+# A step is read to find its part in the argument, and again to be judged.
+@lru_cache(maxsize=64)
+def _usual_reading(facts: Facts, nodes: tuple[Node, ...], rounded: bool) -> tuple[Reader, tuple[Term, ...]]:
+    return _reading(Reader(facts, Survey(facts, nodes, rounded), {}), nodes)
 
 
 class Reader:
@@ -139,6 +147,8 @@ class Reader:
         raise Unread(f"`{plain(node)}` is not read as a number", node.start, node.end)
 
     def numeral(self, text: str, shift: int) -> Term:
+        if text.isdigit() and not shift:
+            return number(int(text))
         digits, _, exponent = text.partition("e")
         value = Fraction(text) / 10**shift
         if ("." not in digits and not shift) or (self.facts.exact_decimals and not self.survey.rounded):

@@ -23,6 +23,8 @@ def scenes(setting: Setting, terms: tuple[Term, ...], sign: str) -> Iterator[Sce
 
 def with_implied_events(facts: Facts, trees: Sequence[Node]) -> Facts:
     """Beside p(A ∪ B) or p(Ā), the capitals under p are events."""
+    if not any(part.text == "p" for tree in trees for part in tree.walk()):
+        return facts
     rows = [part.args for tree in trees for part in tree.walk() if part.kind == "product"]
     pairs = (pair for row in rows for pair in zip(row, row[1:], strict=False))
     parts = [

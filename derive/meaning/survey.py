@@ -12,6 +12,7 @@ _FUNCTION_LETTERS = frozenset((*"fghFGHLMK", "ell", "pi", "psi", "phi", "Psi", "
 MATRIX_FUNCTIONS = {
     "tr": "trace", "Tr": "trace", "trace": "trace", "det": "det", "diag": "diag", "vec": "vec", "rank": "rank", "rk": "rank",
 }  # fmt: skip
+_ARRAY_WORDS = frozenset(("T", "top", "Sigma", "kron", "bold", *MATRIX_FUNCTIONS))
 
 
 def bracket_of(node: Node) -> Node:
@@ -27,6 +28,16 @@ def indices_in(script: Node) -> tuple[Node, ...]:
     is_run = parts and all(part.kind in ("name", "num") for part in parts) and parts[0].kind == "name"
     is_run = is_run or (len(parts) == 2 and parts[0].kind == "num" and parts[1].is_("name", "bullet"))
     return parts if is_run else members(script)
+
+
+def _may_show_arrays(tree: Node) -> bool:
+    """A quick look that spares most formulas the close one."""
+    for node in tree.walk():
+        if node.text in _ARRAY_WORDS or node.kind in ("prime", "matrix"):
+            return True
+        if node.kind == "sub" and node.args[0].kind == "num":
+            return True
+    return False
 
 
 class Survey:
@@ -63,7 +74,7 @@ class Survey:
                 self.indexed.setdefault(base, None)
 
     def _look_for_arrays(self, tree: Node, facts: Facts) -> None:
-        for node in tree.walk():
+        for node in tree.walk() if _may_show_arrays(tree) else ():
             base = node.args[0] if node.args else EMPTY
             if node.kind == "pow" and node.args[1].is_("name", "T", "top") and base.kind != "num" and base.text != "e":
                 self.arrays = True
@@ -127,6 +138,10 @@ class Survey:
                     seen[place] = (index.text, upper)
 
     def _visit(self, node: Node, ranges: dict[str, Node]) -> None:
+        if not node.args:
+            if node.kind == "name":
+                self.alone.add(node.text)
+            return
         if node.kind == "sub" and node.args[0].is_("group", "⟨⟩"):
             self.averaging.append(node.args[1])
         if node.kind == "sub" and (base := symbol_name(node.args[0])):
@@ -148,8 +163,9 @@ class Survey:
                 for written in members(part.args[0]):
                     index = written.args[0] if written.kind == "rel" else written
                     ranges = {**ranges, index.text: part.args[1]}
-            head, bracket = symbol_name(part), bracket_of(following)
-            if head and bracket.is_("group", "()") and not (part.kind == "sub" and part.args[1].text in ranges):
+            bracket = bracket_of(following)
+            head = symbol_name(part) if bracket.kind == "group" and bracket.text == "()" else None
+            if head and not (part.kind == "sub" and part.args[1].text in ranges):
                 inside = bare(bracket)
                 letter = head.rstrip("'").partition("_")[0]
                 if inside.kind == "list" and {"|", ";"} & set(inside.signs):

@@ -29,8 +29,10 @@ density                 a `Signature`           arguments
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from collections.abc import Set as AbstractSet
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 BINDERS = frozenset(
@@ -41,28 +43,37 @@ BINDERS = frozenset(
 LAWS = "<laws>"
 
 
+_NO_NAMES: frozenset[str] = frozenset()
+# Operations whose free names are not just those of their arguments.
+_NAMING = BINDERS | {"sym", "item", "array", "density", "joint", "mean"}
+
+
 class Term:
-    __slots__ = ("_hash", "args", "data", "free", "op", "ops", "size")
+    __slots__ = ("_below", "_hash", "args", "data", "free", "op", "ops", "size")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
-        self._hash = hash((op, args, data))
-        free: frozenset[str] = frozenset()
-        for argument in args[1:] if op in BINDERS else args:
-            free |= argument.free
-        if op in ("sym", "item"):
-            free |= {data}
-        elif op == "array":
-            free |= {data.name}
-        elif op in BINDERS:
-            free |= args[0].free - {data}
-        elif op in ("density", "joint"):
-            free |= {LAWS}
-        elif op == "mean":
-            free = (free - data[0]) | data[1] | {LAWS}
-        self.free: frozenset[str] = free
-        self.ops: frozenset[str] = frozenset((op,)).union(*(argument.ops for argument in args))
-        self.size: int = 1 + sum(argument.size for argument in args)
+        free, ops, size, digest = _NO_NAMES, {op}, 1, hash((op, data))
+        for argument in args:
+            if argument.free:
+                free = free | argument.free if free else argument.free
+            ops |= argument.ops
+            size += argument.size
+            digest = hash((digest, argument._hash))
+        self.free: frozenset[str] = self._named(free) if op in _NAMING else free
+        self.ops: AbstractSet[str] = ops
+        self.size: int = size
+        self._hash: int = digest
+        self._below: tuple[Term, ...] | None = None if args else ()
+
+    def _named(self, of_arguments: frozenset[str]) -> frozenset[str]:
+        if self.op in ("sym", "item"):
+            return of_arguments | {self.data}
+        if self.op in BINDERS:
+            return (self.args[0].free - {self.data}).union(*[part.free for part in self.args[1:]])
+        if self.op == "mean":
+            return (of_arguments - self.data[0]) | self.data[1] | {LAWS}
+        return of_arguments | {self.data.name if self.op == "array" else LAWS}
 
     def __hash__(self) -> int:
         return self._hash
@@ -78,12 +89,16 @@ class Term:
         inside = [str(self.data)] * (self.data is not None) + [repr(argument) for argument in self.args]
         return f"{self.op}({', '.join(inside)})"
 
-    def walk(self) -> Iterator[Term]:
-        stack = [self]
-        while stack:
-            term = stack.pop()
-            yield term
-            stack.extend(term.args)
+    def walk(self) -> tuple[Term, ...]:
+        """The term and all its parts, the last argument's first."""
+        if self._below is None:
+            below: list[Term] = []
+            stack = list(self.args)
+            while stack:
+                below.append(part := stack.pop())
+                stack += part.args
+            self._below = tuple(below)
+        return (self, *self._below)
 
     def has(self, *ops: str) -> bool:
         return not self.ops.isdisjoint(ops)
@@ -125,10 +140,12 @@ class Term:
         return Term("pow", (self, other))
 
 
+@lru_cache(maxsize=1024)
 def number(value: int | Fraction) -> Term:
     return Term("num", (), Fraction(value))
 
 
+@lru_cache(maxsize=1024)
 def sym(name: str) -> Term:
     return Term("sym", (), name)
 

@@ -18,30 +18,60 @@ frac, binom, pow, sub, root, prime, factorial, factorial2, percent, not, pm, dot
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from operator import is_
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(init=False, eq=False, repr=False)
 class Node:
-    kind: str
-    text: str = ""
-    args: tuple[Node, ...] = ()
-    start: int = field(default=-1, compare=False, repr=False)
-    end: int = field(default=-1, compare=False, repr=False)
+    """Never changed once made. Its place in the text, from `start` to `end`, has no part in equality."""
 
-    def walk(self) -> Iterator[Node]:
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            yield node
-            stack.extend(reversed(node.args))
+    __slots__ = ("_below", "_hash", "args", "end", "kind", "start", "text")
+    kind: str
+    text: str
+    args: tuple[Node, ...]
+    start: int
+    end: int
+
+    def __init__(self, kind: str, text: str = "", args: tuple[Node, ...] = (), start: int = -1, end: int = -1) -> None:
+        self.kind, self.text, self.args, self.start, self.end = kind, text, args, start, end
+        self._hash = hash((kind, text, args))
+        self._below: tuple[Node, ...] | None = None if args else ()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is Node
+            and self._hash == other._hash
+            and (self.kind, self.text, self.args) == (other.kind, other.text, other.args)
+        )
+
+    def __repr__(self) -> str:
+        return f"Node({self.kind!r}, {self.text!r}, {self.args!r})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A hash does not hold in another process."""
+        return Node, (self.kind, self.text, self.args, self.start, self.end)
+
+    def walk(self) -> tuple[Node, ...]:
+        """The node and all below it, in the order written."""
+        if self._below is None:
+            below: list[Node] = []
+            for part in self.args:
+                below += part.walk()
+            self._below = tuple(below)
+        return (self, *self._below)
 
     def with_args(self, *args: Node) -> Node:
         return Node(self.kind, self.text, args, self.start, self.end)
 
     def map(self, change: Callable[[Node], Node]) -> Node:
-        return self.with_args(*map(change, self.args)) if self.args else self
+        parts = tuple(map(change, self.args))
+        return self if all(map(is_, parts, self.args)) else self.with_args(*parts)
 
     def is_(self, kind: str, *texts: str) -> bool:
         return self.kind == kind and self.text in texts
@@ -61,6 +91,7 @@ DOTS = Node("dots")
 BRACKETS = ("()", "[]", "{}")
 
 
+@lru_cache(maxsize=1024)
 def name(text: str) -> Node:
     return Node("name", text)
 
@@ -69,6 +100,7 @@ def num(value: int | str) -> Node:
     return Node("num", str(value))
 
 
+@lru_cache(maxsize=256)
 def op(text: str) -> Node:
     return Node("op", text)
 
