@@ -17,6 +17,7 @@ from derive.homework.findings import Finding, Premise, Working, given
 from derive.homework.hearing import undecided
 from derive.homework.ledger import Equation
 from derive.homework.phrases import Prose
+from derive.homework.proofreading import proofread
 from derive.homework.scope import Scope
 from derive.homework.sources import Break, Piece, Sources
 from derive.homework.steps import Step
@@ -34,7 +35,11 @@ def _link(working: Working, position: int) -> Finding:
     if len(trees) == 2 and working.cues.chain.signs[position] == "=":
         working.scope.note_arrays(*trees)
     chain = working.cues.chain
-    return corroborated(link(working, position), working.cues, is_lone=len(chain.links) == 1 and not chain.resumes)
+    found = corroborated(link(working, position), working.cues, is_lone=len(chain.links) == 1 and not chain.resumes)
+    if found.verdict.kind in ("undecided", "cited") and found.weighing:
+        following = [side.tree for side in chain.sides[position + 2 : position + 3] if chain.signs[position + 1] == "="]
+        return proofread(found.weighing, *following) or found
+    return found
 
 
 def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
@@ -185,6 +190,9 @@ class Checker:
             finding = guarded(lambda: self._statement(cues), lambda reason: Finding(undecided(reason)))
             self._record(chain, 0, finding, started)
             return
+        if self._is_case_of_law(chain):
+            self._record(chain, 0, given("the case in which the law holds"), time.perf_counter())
+            return
         if self._is_support(chain):
             self._record(chain, 0, given("where the function is defined"), time.perf_counter())
             return
@@ -232,6 +240,12 @@ class Checker:
                 },
                 ranges=False,
             )
+
+    def _is_case_of_law(self, chain: Chain) -> bool:
+        """The `if θ = 0` after `T ~ ...` says nothing of θ elsewhere."""
+        before = self.order[self.places[chain] - 1]
+        is_case = re.fullmatch(r"\W*(?:if|when|under)\W*", self.cues[chain].between)
+        return bool(is_case) and before.signs[-1] == "~" and chain.signs == ["="]
 
     def _is_support(self, chain: Chain) -> bool:
         """The `a + b = n` after `f(a, b) = ...` binds the function's own letters."""
@@ -335,7 +349,9 @@ class Checker:
             with suppress(RecursionError):
                 read_as = plain(relation(sides[0].tree, sign.text, sides[1].tree))
         if verdict.kind == "wrong" and weighing:
-            slip, span = guarded(lambda: diagnosis.diagnose(weighing), lambda _: (None, None))
+            slip, span = finding.slip, None
+            if slip is None:
+                slip, span = guarded(lambda: diagnosis.diagnose(weighing), lambda _: (None, None))
             blamed = self.sources.place(*(span or sides[1].span))
         place = self.sources.place(sign.start, sign.end)
         return Step(place, left, symbol, right, verdict, time.perf_counter() - started, read_as, blamed, slip)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from derive.homework.cues import Cues
 from derive.homework.scope import Scope
+from derive.homework.steps import Slip
 from derive.homework.weighing import Weighing
 from derive.judge.claims import Verdict
 from derive.notation.tree import Node
@@ -27,6 +28,8 @@ class Finding:
     verdict: Verdict
     # The claim that the verdict is on, for explaining it.
     weighing: Weighing | None = None
+    # The slip, where finding it was what settled the step.
+    slip: Slip | None = None
 
 
 def given(reason: str) -> Finding:

@@ -52,6 +52,23 @@ def by_earlier(hearing: Hearing, as_written: bool) -> Verdict | None:
     return None
 
 
+def confirms(hearing: Hearing) -> bool:
+    """Whether a small budget of work confirms the claim, in any of these ways."""
+    return bool(without_expanding(hearing) or hearing.confirmation)
+
+
+def sources_of(hearing: Hearing) -> list[Node]:
+    """What the right side may have been copied from: the left, and that with earlier equations put in."""
+    choices = islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS)
+    return list(dict.fromkeys(found.left for found in choices))
+
+
+def simplified(hearing: Hearing) -> Iterator[Hearing]:
+    """The claim with as little of it worked out as may be, and then with more."""
+    yield from _plainer(hearing, Rewriting(hearing.sides.left, hearing.sides.right))
+    yield hearing
+
+
 def balanced_rewriting(hearing: Hearing) -> Rewriting | None:
     """The first rewriting, if any, after which the right side holds no symbol or mean that the left does not."""
     choices = islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS)
@@ -88,18 +105,22 @@ def crediting(verdict: Verdict, found: Rewriting) -> Verdict:
     return replace(verdict, assumptions=(*verdict.assumptions, *used))
 
 
-def _unexpanded(hearing: Hearing, found: Rewriting) -> Verdict | None:
+def _plainer(hearing: Hearing, found: Rewriting) -> Iterator[Hearing]:
     sides = found.left, found.right
     is_equation = isinstance(hearing.claim, Follows) or not (hearing.claim.variables or hearing.claim.limit)
     reduced = skeletons(*sides, set(hearing.scope.arrays) | set(hearing.scope.facts.shapes)) if is_equation else None
-    if reduced and (verdict := _heard(hearing, hearing.scope.unexpanded(*reduced) or hearing.scope, *reduced)):
-        return verdict
-    scope = hearing.scope.unexpanded(*sides)
-    return _heard(hearing, scope, *sides) if scope else None
+    if reduced:
+        yield _anew(hearing, hearing.scope.unexpanded(*reduced) or hearing.scope, *reduced)
+    if scope := hearing.scope.unexpanded(*sides):
+        yield _anew(hearing, scope, *sides)
+
+
+def _unexpanded(hearing: Hearing, found: Rewriting) -> Verdict | None:
+    return next(filter(None, (plainer.confirmation for plainer in _plainer(hearing, found))), None)
 
 
 def _expanded(hearing: Hearing, found: Rewriting) -> Verdict | None:
-    return _heard(hearing, hearing.scope, found.left, found.right) if found.used else None
+    return _anew(hearing, hearing.scope, found.left, found.right).confirmation if found.used else None
 
 
 def _with_sides(claim: Relation | Follows, left: Node, right: Node) -> Relation | Follows:
@@ -108,5 +129,5 @@ def _with_sides(claim: Relation | Follows, left: Node, right: Node) -> Relation 
     return replace(claim, left=left, right=right)
 
 
-def _heard(hearing: Hearing, scope: Scope, left: Node, right: Node) -> Verdict | None:
-    return Hearing(scope.copy(), _with_sides(hearing.claim, left, right), hearing.universal, hearing.exact).confirmation
+def _anew(hearing: Hearing, scope: Scope, left: Node, right: Node) -> Hearing:
+    return Hearing(scope.copy(), _with_sides(hearing.claim, left, right), hearing.universal, hearing.exact)

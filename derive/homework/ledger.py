@@ -7,7 +7,7 @@ from typing import Literal
 
 from derive.homework import shapes
 from derive.homework.rewriting import bound_in, canonical, occurrences, rewritten
-from derive.meaning.names import symbol_name
+from derive.meaning.names import name_tree
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, relation
 
@@ -65,12 +65,10 @@ def rewritings(
 ) -> Iterator[Rewriting]:
     """The two sides with earlier equations put in, the likeliest choices first."""
     start, seen = Rewriting(left, right), {(left, right)}
-    bound = bound_in(left) | bound_in(right)
     usable = [
         equation
         for equation in reversed(ledger)
-        if symbol_name(equation.left) not in bound
-        and (equation.standing != "supposed" or equation.labels & references)
+        if (equation.standing != "supposed" or equation.labels & references)
         and not (equation.standing == "goal" and equation.key in (canonical(left), canonical(right)))
     ]
     # What is named comes first, then the latest; a theorem's claim only where its proof has not yet reached one.
@@ -111,7 +109,7 @@ def _deepened(state: Rewriting, usable: list[Equation], uneven: bool = True) -> 
 
 def _applicable(state: Rewriting, usable: list[Equation], uneven: bool) -> list[Equation]:
     """Those whose left side stands in the step; with `uneven`, more often on one side than on the other."""
-    keys = {equation.key for equation in usable}
+    keys = {equation.key for equation in usable} - {*map(name_tree, bound_in(state.left) | bound_in(state.right))}
     counts: list[Mapping[Node, int]] = [occurrences(side, keys) for side in (state.left, state.right)]
     found = [e for e in usable if e.key in counts[0] or e.key in counts[1]]
     if not uneven:

@@ -9,6 +9,7 @@ from derive.homework.cues import Cues
 from derive.homework.diagnosis import is_miscopied, is_near_miss
 from derive.homework.findings import Finding, Working
 from derive.homework.ledger import Equation
+from derive.homework.proofreading import proofread
 from derive.homework.rewriting import canonical
 from derive.homework.scope import Scope
 from derive.homework.weighing import Weighing
@@ -51,7 +52,7 @@ def against_proof(scope: Scope, goal: Equation, cues: Cues) -> Finding | None:
     found = _disagreement(others, reached[-1], goal.right, cues)
     if found is None or found.weighing is None:
         return None
-    is_sure = reached[-1].standing == "sure" or is_miscopied(found.weighing) or is_near_miss(found.weighing)
+    is_sure = reached[-1].standing == "sure" or found.slip or is_miscopied(found.weighing) or is_near_miss(found.weighing)
     return found if is_sure else None
 
 
@@ -60,9 +61,10 @@ def _disagreement(scope: Scope, earlier: Equation, value: Node, cues: Cues) -> F
     if any(part.kind == "cases" for tree in trees for part in tree.walk()) or not all(map(shapes.symbols, trees)):
         return None
     weighing = Weighing(scope, Relation(earlier.right, "=", value), references=cues.references(0))
-    if weighing.first.kind == "wrong" and (weighing.sides.new or weighing.sides.lost):
-        return None
-    found = corroborated(Finding(weighing.verdict, weighing), cues)
-    if found.verdict.kind != "wrong":
+    is_other = weighing.first.kind == "wrong" and (weighing.sides.new or weighing.sides.lost)
+    found = None if is_other else corroborated(Finding(weighing.verdict, weighing), cues)
+    if not (found and (found.verdict.kind == "wrong" or found.verdict.confirmed)):
+        found = proofread(weighing, repeats=True)
+    if not found or found.verdict.kind != "wrong":
         return None
     return replace(found, verdict=replace(found.verdict, reason=f"it does not agree with line {earlier.line}"))

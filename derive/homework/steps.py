@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from derive.homework.sources import Place
 from derive.judge.claims import Verdict
+from derive.notation.latex import latex
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, op
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,11 @@ class Slip:
     # The right side as it should be, which the judge has confirmed: as text, and as LaTeX.
     corrected: str = ""
     corrected_latex: str = ""
+
+    @classmethod
+    def mending(cls, kind: str, detail: str, sign: str, mended: Node) -> "Slip":
+        lead = (f"{plain(op(sign))} ", f"{latex(op(sign))} ") if sign else ("", "")
+        return cls(kind, detail, lead[0] + plain(mended), lead[1] + latex(mended))
 
 
 @dataclass(frozen=True)

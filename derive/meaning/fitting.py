@@ -25,7 +25,7 @@ class Fit:
             self.doubt = self.doubt or "it does not follow from the line before alone; it may rest on another equation"
         self._put_in_lone_names()
         equations = [c for c in self.conditions if c.data == "="]
-        if any(c.data != "=" and c.ops & ARRAY_OPS for c in self.conditions):
+        if sign not in ("=", "propto") and any(c.data != "=" and c.ops & ARRAY_OPS for c in self.conditions):
             self.doubt = self.doubt or "an inequality among its vectors and matrices was not built into any world"
         self.sorter = Sorter(self.facts, [*self.terms, *equations])
         try:

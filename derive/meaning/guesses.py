@@ -8,12 +8,10 @@ from itertools import combinations, islice, permutations
 from derive.meaning.dimensions import sizes_in
 from derive.meaning.fitting import Fit
 from derive.meaning.scenes import Scene
-from derive.meaning.sorts import COVARIANCE_LETTERS, letter_of, mirror_of, shown_name
+from derive.meaning.sorts import COVARIANCE_LETTERS, OFTEN_COVARIANCES, letter_of, mirror_of, shown_name
 from derive.meaning.term import LAWS, MINUS_ONE, ONE, Term, sym
 from derive.notation.tree import EMPTY
 
-# These too stand for covariance and precision matrices, where they are square and never transposed.
-_OFTEN_COVARIANCES = (*COVARIANCE_LETTERS, "V", "U", "P", "T", "S")
 _SIZE_LETTERS = "npmkdqvrNKD"
 _MOST_GUESSES = 8
 _WORDS = {"projection": "symmetric and idempotent"}
@@ -33,10 +31,11 @@ def guessed_scenes(fit: Fit) -> Iterator[Scene]:
     unknown = [name for name in used if "#" in name]
     free = {name for term in fit.terms for name in term.free} - fit.sorts.keys()
     letters = [name for letter in _SIZE_LETTERS for name in sorted(free) if re.fullmatch(rf"{letter}(_\w+)?", name)]
-    guesses = list(islice(_sizes(unknown, letters, used), _MOST_GUESSES))
+    guesses = list(islice((g for g in _sizes(unknown, letters, used) if _keeps_ranks(fit, g)), _MOST_GUESSES))
     yield from (replace(fit.staged(usual, sizes), optional=True) for sizes in guesses)
     is_solving = any(condition.op == "vanishes" for condition in first.setting.conditions)
-    specials = _specials(first, [name for name in squares if name not in usual], list(usual))
+    plain = fit.facts.having("general")
+    specials = _specials(first, [n for n in squares if n not in {*usual, *plain}], [n for n in usual if n not in plain])
     for quality, names in islice(specials, 0 if is_solving else 1 if fit.doubt else None):
         said = f"{' and '.join(map(shown_name, names))} {'are' if names[1:] else 'is'} {_WORDS.get(quality, quality)}"
         for sizes in [{}, *guesses[:1]]:
@@ -63,7 +62,7 @@ def _covariances(fit: Fit, squares: list[str]) -> list[str]:
     return [
         name
         for name in squares
-        if name in needed or letter_of(name) in (COVARIANCE_LETTERS if name in turned else _OFTEN_COVARIANCES)
+        if name in needed or letter_of(name) in (COVARIANCE_LETTERS if name in turned else OFTEN_COVARIANCES)
         if not mirror_of(name)
     ]
 
@@ -75,6 +74,12 @@ def _sizes(unknown: list[str], letters: list[str], used: list[str]) -> Iterator[
         for chosen in combinations(fresh, count):
             yield from (dict(zip(sizes, map(sym, chosen), strict=True)) for sizes in permutations(unknown, count))
     yield from ({size: sym(letter)} for letter in used if letter not in unknown for size in unknown)
+
+
+def _keeps_ranks(fit: Fit, sizes: dict[str, Term]) -> bool:
+    """Where (XᵀX)⁻¹ is written, X is not taken to be square: every residual would vanish."""
+    pairs = (pair for pair in fit.ranks() if pair[0] != pair[1])
+    return all(sizes.get(low.data, low) != sizes.get(high.data, high) for low, high in pairs)
 
 
 def _specials(scene: Scene, general: list[str], covariances: list[str]) -> Iterator[tuple[str, list[str]]]:

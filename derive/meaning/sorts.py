@@ -16,6 +16,9 @@ from derive.notation.vocabulary import GREEK
 
 Sorts = dict[str, str]
 COVARIANCE_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
+# These too stand for covariance and precision matrices, where they are square and never transposed.
+OFTEN_COVARIANCES = (*COVARIANCE_LETTERS, "V", "U", "P", "T", "S")
+NO_SHAPES = "no shapes were found for which these vectors and matrices fit together"
 _USUALLY_NUMBERS = ("sigma", "tau", "lambda", "nu", "rho", "n", "N")
 _MOST_ATTEMPTS = 60
 
@@ -195,7 +198,7 @@ class Sorter:
                 break
             pending.sort(key=lambda entry: entry[:2])
             options = list(self._changes(*pending.pop()[2:], demotes))[:12]
-        raise Unread("no shapes were found for which these vectors and matrices fit together")
+        raise Unread(NO_SHAPES)
 
 
 def _awaits_vector(factor: Term, sorts: Sorts) -> bool:
