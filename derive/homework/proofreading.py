@@ -70,7 +70,10 @@ def _refutation(scope: Scope, claim: Relation, found: Miscopy) -> Verdict | None
     for hearing in inference.simplified(Hearing(scope, claim)):
         try:
             verdict = hearing.direct
-            if verdict.reason == NO_SHAPES and replace(hearing, claim=replace(claim, right=claim.left)).direct.confirmed:
+            if (
+                verdict.reason == NO_SHAPES
+                and replace(hearing, claim=replace(claim, right=claim.left)).direct.confirmed
+            ):
                 return Verdict("wrong", "its vectors and matrices do not fit together")
         except InputError:
             continue

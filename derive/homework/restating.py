@@ -52,7 +52,9 @@ def against_proof(scope: Scope, goal: Equation, cues: Cues) -> Finding | None:
     found = _disagreement(others, reached[-1], goal.right, cues)
     if found is None or found.weighing is None:
         return None
-    is_sure = reached[-1].standing == "sure" or found.slip or is_miscopied(found.weighing) or is_near_miss(found.weighing)
+    is_sure = (
+        reached[-1].standing == "sure" or found.slip or is_miscopied(found.weighing) or is_near_miss(found.weighing)
+    )
     return found if is_sure else None
 
 

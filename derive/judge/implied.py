@@ -4,22 +4,29 @@ from derive.judge.worlds import Premises, premises_for
 from derive.meaning.setting import Setting
 from derive.meaning.term import ONE, ZERO, Term, compare, conjuncts, sym
 
-_COUNTED = ("matsum", "column", "entry", "arrayint")
+# For each operation, the first of its arguments that are counts.
+_FIRST_COUNT = {
+    **dict.fromkeys(("item", "array", "identity", "filled"), 0),
+    **dict.fromkeys(("sum", "prod", "order", "matsum", "column", "entry", "arrayint"), 1),
+    "diff": 2,
+}
+
+
+def _parts(terms: tuple[Term, ...], *ops: str) -> list[Term]:
+    return list(dict.fromkeys([part for term in terms if term.has(*ops) for part in term.walk() if part.op in ops]))
 
 
 def implied_integers(terms: tuple[Term, ...]) -> dict[str, int]:
     """Symbols that count something, with their least values: ends of sums, indices, and arguments of factorials."""
     least: dict[str, int] = {}
     free = frozenset().union(*(term.free for term in terms))
-    for part in (part for term in terms for part in term.walk()):
-        ends = part.args[1:] if part.op in ("sum", "prod", "order") else part.args if part.op == "item" else ()
-        ends = part.args[2:] if part.op == "diff" else part.args[1:] if part.op in _COUNTED else ends
-        ends = part.args if part.op in ("array", "identity", "filled") else ends
+    for part in _parts(terms, *_FIRST_COUNT, "fn", "within"):
+        ends = part.args[_FIRST_COUNT.get(part.op, len(part.args)) :]
         counts = part.args[-1:] if part.op == "fn" and part.data in ("factorial", "factorial2", "binomial") else ()
         for counter in (*ends, *counts, *(part.args[2:] if part.op == "within" else ())):
             if counter.op == "item" and counter in ends:
                 least[counter.data] = 1
-            if not any(piece.op in ("fn", "pow", "item", "mean") for piece in counter.walk()):
+            if not counter.has("fn", "pow", "item", "mean"):
                 for name in counter.free & free:
                     least[name] = max(least.get(name, 0), int(counter in ends))
     return least
@@ -34,7 +41,7 @@ def premises_of(setting: Setting, terms: tuple[Term, ...]) -> Premises:
         if name not in stated - setting.facts.sizes.keys()
     ]
     for term in terms:
-        for part in term.walk():
+        for part in _parts((term,), "within", "cmp", "item"):
             if part.op == "within":
                 extra += [
                     c for c in conjuncts(part.args[1]) if c.free and c.free <= term.free and not c.has("item", "mean")
@@ -52,7 +59,7 @@ def premises_of(setting: Setting, terms: tuple[Term, ...]) -> Premises:
                 and part.args[0].data in term.free
             ):
                 extra.append(compare(part.args[0], "<=", setting.sizes[part.data]))
-    parts = [(part, term.free) for term in terms for part in term.walk()]
+    parts = [(part, term.free) for term in terms for part in _parts((term,), "sum", "item")]
     totals = [
         part for part, free in parts if part.op == "sum" and part.args[2].op == "sym" and part.args[2].data in free
     ]

@@ -14,10 +14,9 @@ from derive.judge.implied import premises_of
 from derive.judge.rough import Estimator
 from derive.judge.worlds import World
 from derive.meaning.facts import Facts
-from derive.meaning.reading import Reader, readings
+from derive.meaning.reading import readings, usual_reader
 from derive.meaning.setting import setting_of
 from derive.meaning.staging import scenes
-from derive.meaning.survey import Survey
 from derive.meaning.term import Term
 from derive.notation.tree import Node
 
@@ -27,27 +26,13 @@ _TOLERANCE = 1e-3
 Comparison = Callable[[Term], tuple[float, float]]
 
 
-class _Rereader(Reader):
-    """Reads each part once, since the candidates differ in few."""
-
-    def __init__(self, facts: Facts, trees: list[Node]) -> None:
-        super().__init__(facts, Survey(facts, trees), {})
-        self.read: dict[tuple[object, ...], Term] = {}
-
-    def term(self, node: Node) -> Term:
-        key = (node, *self.scope.items())
-        if (found := self.read.get(key)) is None:
-            found = self.read[key] = super().term(node)
-        return found
-
-
 def sieve(facts: Facts, claim: Relation | Follows) -> Callable[[Node], bool]:
     """False only for a right side, or a conclusion, with which the step plainly fails in one world. It gives no verdict."""
     trees = [claim.premise, claim.conclusion] if isinstance(claim, Follows) else [claim.left, claim.right]
     with suppress(*_NOT_COMPUTED):
         terms = next(readings(facts, trees))
         if (world := _plain_world(facts, claim, terms)) and (compared := _comparison(world, claim, *terms)):
-            reader, names = _Rereader(facts, trees), terms[0].free | terms[1].free
+            reader, names = usual_reader(facts, trees), terms[0].free | terms[1].free
 
             def may_hold(tree: Node) -> bool:
                 with suppress(*_NOT_COMPUTED):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from derive.errors import InputError
 from derive.judge import optimum, rounding, solving, trials
@@ -71,10 +72,7 @@ def test_of(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> Test:
     )
     vague = approximate and not (rounded and (rounding.is_numeral(right) or not right.free))
     doubt = "an approximation with no stated accuracy; a remainder such as O(1/n) would settle it" if vague else ""
-    doubt = doubt or _other_convention(left - right)
-    smooth = {name for name, kind in setting.facts.functions.items() if kind == "smooth"} - setting.ranges.keys()
-    if sign != "=" and not doubt and any(part.op == "apply" and part.data in smooth for part in (left - right).walk()):
-        doubt = "it may rest on the sign or the size of a function that is not defined"
+    doubt = doubt or _other_convention(left + right) or ("" if sign == "=" else _unknown_size(setting, left + right))
     return Test(
         terms,
         trial,
@@ -82,30 +80,42 @@ def test_of(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> Test:
         doubt,
         _telling_styles(terms, sign),
         sign == "=",
-        trials.closely(left, right) if claim.sign == "=" and not rounded else None,
+        partial(trials.closely, left, right) if claim.sign == "=" and not rounded else None,
         ordered={"<": (left, right), ">": (right, left)}.get(sign[0]),
     )
 
 
+def _unknown_size(setting: Setting, gap: Term) -> str:
+    smooth = {name for name, kind in setting.facts.functions.items() if kind == "smooth"} - setting.ranges.keys()
+    if any(part.op == "apply" and part.data in smooth for part in gap.walk()):
+        return "it may rest on the sign or the size of a function that is not defined"
+    return ""
+
+
 def _other_convention(gap: Term) -> str:
     """Notation that some authors use for something else."""
-    parts = list(gap.walk())
+    if not gap.has("within", "fn"):
+        return ""
+    parts = gap.walk()
     if family := next((part.data for part in parts if part.op == "within" and part.data), None):
         return f"the parameters of {family} may be meant in another way; its density would settle the step"
     functions = {part.data for part in parts if part.op == "fn"}
     if functions == {"gammainc"} and not gap.has("int", "mean", "sum"):
         return "the function of two arguments may not be the incomplete gamma function"
     bases = (part.args[0] for part in parts if part.op == "pow" and part.args[1] == MINUS_ONE)
-    if any(part.data == "<x>" for part in parts) and any(base.data == "log" for base in bases):
+    if "log" in functions and any(base.data == "log" for base in bases) and any(p.data == "<x>" for p in parts):
         return "the entropy may be meant to another base"
     return ""
 
 
 def has_kink(terms: tuple[Term, ...]) -> bool:
-    return any(part.op in ("cmp", "fn") and part.data in _KINKS for term in terms for part in term.walk())
+    parts = (part for term in terms if term.has("cmp", "fn") for part in term.walk())
+    return any(part.op in ("cmp", "fn") and part.data in _KINKS for part in parts)
 
 
 def _telling_styles(terms: tuple[Term, ...], sign: str) -> tuple[Style, ...]:
+    if sign == "=" and not has_kink(terms):
+        return ()
     parts = [part for term in terms for part in term.walk()]
     if (
         sign != "="
@@ -119,9 +129,9 @@ def _telling_styles(terms: tuple[Term, ...], sign: str) -> tuple[Style, ...]:
         is_flat = not any(part.op in ("sum", "prod") and part.args[0].has("sum", "prod") for part in parts)
         return (*SMALL_COUNTS, *LONG * is_flat) if sign != "=" else ()
     largest = max((abs(part.data) for part in parts if part.op == "num"), default=0)
-    past = beyond(float(largest)) if 20 < largest < 10**9 and (sign != "=" or has_kink(terms)) else []
+    past = beyond(float(largest)) if 20 < largest < 10**9 else []
     named = sorted({abs(part.data) for part in parts if part.op == "num" and 2 < abs(part.data) < 10**9})
-    past += [style for size in named[-4:] for style in near(float(size))] if sign != "=" or has_kink(terms) else []
+    past += [style for size in named[-4:] for style in near(float(size))]
     return (*TIES * (sign in ("<", ">")), *(SMALL_COUNTS + VAST) * (sign != "="), *past)
 
 

@@ -29,11 +29,12 @@ Measure = Callable[[int], tuple[Number | None, Number | None]]
 
 def is_analytic(*terms: Term) -> bool:
     """Whether values come from quadrature, series or limits, and so to fewer digits."""
-    return any(
-        part.op in ("int", "mean", "lim", "joint", "inverse") or (part.op == "sum" and INFINITY in part.args)
-        for term in terms
-        for part in term.walk()
-    )
+    for term in terms:
+        if term.has("int", "mean", "lim", "joint", "inverse"):
+            return True
+        if term.has("const") and any(part.op == "sum" and INFINITY in part.args for part in term.walk()):
+            return True
+    return False
 
 
 def value_in(world: World, term: Term, digits: int, work: Work, values: Values | None = None) -> Number | None:
@@ -78,10 +79,9 @@ def _differ(measure: Measure, infinite: bool, coarse: int, fine: int) -> tuple[N
             if not (left is not None and mp.isfinite(left)) and not (right is not None and mp.isfinite(right)):
                 raise Unsure("both sides diverge")
             return left, right
-        with mp.workdps(digits + 10):
-            gaps.append(left - right)
-            if abs(gaps[-1]) <= max(abs(left), abs(right)) * mpf(10) ** (3 - coarse):
-                return None
+        gaps.append(left - right)
+        if not gaps[-1] or abs(gaps[-1]) * 10 ** (coarse - 3) <= abs(left):
+            return None
     if abs(gaps[1]) <= abs(gaps[0]) * mpf(10) ** ((coarse - fine) // 2):
         return None
     if fine < 100 and not (left and right) and abs(gaps[1]) < mpf(10) ** -coarse:
@@ -95,17 +95,19 @@ def _is_lost_in_rounding(left: Number | None, right: Number | None) -> bool:
     return left is not None and right is not None and (not left or not right)
 
 
-def comparison(left: Term, sign: str, right: Term) -> Trial:
-    analytic = is_analytic(left, right)
-    parts = [*left.walk(), *right.walk()]
-    # A function of the world's own making may diverge where the author's does not.
-    infinite = not any(part.op == "apply" for part in parts)
-    # Far out, 1 - exp(-x) is 1 to any precision.
-    saturates = any(
+def _saturates(gap: Term) -> bool:
+    """Far out, 1 - exp(-x) is 1 to any precision."""
+    return any(
         (part.op == "fn" and part.data not in ("abs", "max", "min", "floor", "ceil"))
         or (part.op == "pow" and part.args[1].free)
-        for part in parts
+        for part in gap.walk()
     )
+
+
+def comparison(left: Term, sign: str, right: Term) -> Trial:
+    analytic = is_analytic(left, right)
+    # A function of the world's own making may diverge where the author's does not.
+    infinite = not (left.has("apply") or right.has("apply"))
 
     def trial(world: World, work: Work) -> Failure | None:
         seen = []
@@ -120,9 +122,10 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
             return seen[-1]
 
         found = differ(measure, analytic, world.digits, infinite)
-        if found is None and sign not in ("=", "<=", ">=") and saturates and world.style.is_extreme:
+        saturates = world.style.is_extreme and _saturates(left - right)
+        if found is None and sign not in ("=", "<=", ">=") and saturates:
             raise Unsure("the sides are too close to tell apart")
-        if found and saturates and world.style.is_extreme and _is_lost_in_rounding(*found):
+        if found and saturates and _is_lost_in_rounding(*found):
             raise Unsure("a side is too small to compute")
         if found is None:
             return None if sign in ("=", "<=", ">=") else Failure(seen[-1])
@@ -135,33 +138,27 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
     return trial
 
 
-def closely(left: Term, right: Term) -> Trial:
+def closely(left: Term, right: Term, world: World, work: Work) -> Failure | None:
     """A second look, at many more digits, at plain numbers that agree. They are compared once only, so it is cheap."""
-    parts = [*left.walk(), *right.walk()]
-    is_cheap = all(part.data in _ELEMENTARY for part in parts if part.op == "fn") and not (left - right).has(
-        "mean", "lim", "diff"
-    )
-    # A list that was solved to meet its summaries has only the digits of that solution.
-    is_cheap &= not any(part.op == "item" for part in parts)
-    # A slow series is summed to 36 digits at most.
-    is_cheap &= not any(part.op == "sum" and part.args[2].has("const") for part in parts)
+    parts = (left - right).walk()
+    # A list that was solved to meet its summaries has only the digits of that solution, and a slow series 36 at most.
+    if any(
+        part.op in ("mean", "lim", "diff", "item")
+        or (part.op == "fn" and part.data not in _ELEMENTARY)
+        or (part.op == "sum" and part.args[2].has("const"))
+        for part in parts
+    ):
+        return None
     coarse, fine = (90, 110) if is_analytic(left, right) else (400, 550)
 
-    def trial(world: World, work: Work) -> Failure | None:
-        def measure(digits: int) -> tuple[Number | None, Number | None]:
-            return value_in(world, left, digits, work), value_in(world, right, digits, work)
+    def measure(digits: int) -> tuple[Number | None, Number | None]:
+        return value_in(world, left, digits, work), value_in(world, right, digits, work)
 
-        found = _differ(measure, True, coarse, fine) if is_cheap else None
-        if (
-            is_cheap
-            and not found
-            and not is_analytic(left, right)
-            and any(_swallows(world, p, coarse, work) for p in parts)
-        ):
-            raise Overflow("its numbers differ too much in size to be compared exactly")
-        return Failure(found, reason=_by_little(*found)) if found else None
-
-    return trial
+    if found := _differ(measure, True, coarse, fine):
+        return Failure(found, reason=_by_little(*found))
+    if not is_analytic(left, right) and any(_swallows(world, part, coarse, work) for part in parts[1:]):
+        raise Overflow("its numbers differ too much in size to be compared exactly")
+    return None
 
 
 def _swallows(world: World, total: Term, digits: int, work: Work) -> bool:

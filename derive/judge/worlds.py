@@ -80,6 +80,8 @@ def listed_in(term: Term) -> set[str]:
 
 def running_index(condition: Term) -> str | None:
     """The free index that makes a condition one on every item of a list."""
+    if not condition.has("item"):
+        return None
     scripts = (index for part in condition.walk() if part.op == "item" for index in part.args)
     return next((name for index in scripts for name in index.free & condition.free & INDEX_LETTERS), None)
 
@@ -97,7 +99,7 @@ def premises_for(
     ]:
         chosen.update(linked)
         names.update(*(_reach(setting, condition) for condition in linked))
-    inverses = (part.args[0] for term in terms for part in term.walk() if part.op == "inverse")
+    inverses = (part.args[0] for term in terms if term.has("inverse") for part in term.walk() if part.op == "inverse")
     arrays = (part for term in terms if term.has("array") for part in term.walk() if part.op == "array")
     dimensions = frozenset(name for array in arrays for size in array.args[:2] for name in size.free)
     inverted = frozenset(part.data for body in inverses for part in body.walk() if part.op == "apply")
@@ -273,18 +275,24 @@ class World:
             is_upper = ordered and condition.args[0] == subject
             if not ordered or subject in condition.args[is_upper].walk():
                 others.append(condition)
-                continue
-            try:
-                found = self.evaluate(condition.args[is_upper])
-            except Undefined:
-                continue
-            if not mp.isinf(found):
-                end = Fraction(mp.nstr(found, 20)).limit_denominator(10**12) if mp.mag(found) < 3000 else Fraction(0)
+            elif (end := self._end(condition.args[is_upper])) is not None:
                 if is_whole:
                     inward = math.floor(end) if is_upper else math.ceil(end)
                     end = Fraction(inward + (inward == end and condition.data == "<") * (-1 if is_upper else 1))
                 ends[is_upper].append(end)
         return max(ends[0], default=None), min(ends[1], default=None), others
+
+    def _end(self, bound: Term) -> Fraction | None:
+        """None for a bound that is infinite, or has no value."""
+        if bound.op == "num" and abs(bound.data.numerator) < 10**20:
+            return Fraction(bound.data)
+        try:
+            found = self.evaluate(bound)
+        except Undefined:
+            return None
+        if mp.isinf(found):
+            return None
+        return Fraction(mp.nstr(found, 20)).limit_denominator(10**12) if mp.mag(found) < 3000 else Fraction(0)
 
     def varied(self, names: Sequence[str], salt: int) -> World | None:
         """The same world with some symbols or lists drawn afresh."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import attrgetter
 
 from derive.meaning.names import name_tree, symbols_in
 from derive.notation.tree import EMPTY, Node, substitute
@@ -90,8 +91,7 @@ class Facts:
 
     @cached_property
     def _content(self) -> tuple[object, ...]:
-        held = (getattr(self, part.name) for part in fields(self) if part.name != "data")
-        return tuple(tuple(value.items()) if isinstance(value, Mapping) else value for value in held)
+        return tuple([tuple(value.items()) if isinstance(value, dict) else value for value in _HASHED(self)])
 
     @cached_property
     def _hash(self) -> int:
@@ -152,3 +152,6 @@ class Facts:
         """The random variables among the parameters of a variable's law."""
         law = self.variables[name].law
         return (law.mentions if law else frozenset()) & (self.variables.keys() - {name})
+
+
+_HASHED = attrgetter(*(part.name for part in fields(Facts) if part.name != "data"))

@@ -61,9 +61,10 @@ def _uses(node: Node, index: str) -> bool:
 def read_product(reader: Reader, items: Items) -> Term:
     if not items or items[0].kind == "op" or items[-1].kind == "op":
         raise Unread("an operator has nothing to act on", *((items[0].start, items[-1].end) if items else ()))
-    if krons := [k for k, item in enumerate(items) if item.is_("op", "kron")]:
+    signs = [k for k, item in enumerate(items) if item.kind in ("op", "bar")]
+    if krons := signs and [k for k in signs if items[k].text == "kron"]:
         return Term("kron", (read_product(reader, items[: krons[-1]]), read_product(reader, items[krons[-1] + 1 :])))
-    bars = [k for k, item in enumerate(items) if item.kind == "bar"]
+    bars = signs and [k for k in signs if items[k].kind == "bar"]
     if bars:
         value = operators.evaluated(reader, Node("product", "", items[: bars[-1]]), *items[bars[-1]].args)
         rest = items[bars[-1] + 1 :]

@@ -53,6 +53,11 @@ def readings(facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> Iter
             yield terms
 
 
+def usual_reader(facts: Facts, nodes: Sequence[Node]) -> Reader:
+    """One that has read some trees in the usual way, and will read their like in the same way."""
+    return _usual_reading(facts, tuple(nodes), False)[0].copy()
+
+
 def _reading(reader: Reader, nodes: Sequence[Node]) -> tuple[Reader, tuple[Term, ...]]:
     return reader, tuple(map(reader.term, nodes))
 
@@ -70,6 +75,12 @@ class Reader:
         self.scope: dict[str, Term] = {}
         self.expanding: list[Definition] = []
         self.densities_met = 0
+        self.known: dict[object, tuple[Term, int]] = {}
+
+    def copy(self) -> Reader:
+        twin = Reader(self.facts, self.survey, self.choices)
+        twin.known = dict(self.known)
+        return twin
 
     def choose(self, key: object, count: int) -> int:
         if count > 1 and key not in self.choices:
@@ -94,6 +105,16 @@ class Reader:
             yield bound
 
     def term(self, node: Node) -> Term:
+        """Each part is read once, though the two sides of a step repeat much, and the edits of a side nearly all."""
+        key = (node, *self.scope.items()) if self.scope else node
+        if (known := self.known.get(key)) is None:
+            before = self.densities_met
+            known = self.known[key] = self._term(node), self.densities_met - before
+        else:
+            self.densities_met += known[1]
+        return known[0]
+
+    def _term(self, node: Node) -> Term:
         parts = node.args
         if node.kind in _MAY_BE_ARRAYS and (array := matrices.read_array(self, node)):
             return array

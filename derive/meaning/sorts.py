@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 
 from derive.errors import Unread
 from derive.meaning.facts import MATRIX_QUALITIES, Facts
@@ -21,8 +22,11 @@ OFTEN_COVARIANCES = (*COVARIANCE_LETTERS, "V", "U", "P", "T", "S")
 NO_SHAPES = "no shapes were found for which these vectors and matrices fit together"
 _USUALLY_NUMBERS = ("sigma", "tau", "lambda", "nu", "rho", "n", "N")
 _MOST_ATTEMPTS = 60
+# The exponent of A⁻¹ as it is written, which is not that of a quotient.
+_NEGATED_ONE = -ONE
 
 
+@lru_cache(maxsize=1024)
 def letter_of(name: str) -> str:
     return re.split(r"[_^']", re.sub(r"(?:bar|hat|tilde|dot|bold)\(|\)", "", name))[0]
 
@@ -56,7 +60,8 @@ def stated_arrays(facts: Facts) -> set[str]:
 
 def has_arrays(facts: Facts, terms: Sequence[Term]) -> bool:
     names = {name for term in terms for name in term.free}
-    if names & stated_arrays(facts) or any("bold(" in name for name in names):
+    stated = stated_arrays(facts)
+    if names & stated or any("bold(" in name for name in names):
         return True
     for term in terms:
         if not term.ops & ARRAY_OPS and not any(map(is_capital, term.free)):
@@ -66,9 +71,9 @@ def has_arrays(facts: Facts, terms: Sequence[Term]) -> bool:
                 return True
             if part.op == "sym" and letter_of(part.data) == "Sigma" and part.data not in facts.shapes:
                 return True
-            if part.op == "mean" and any(name in stated_arrays(facts) for name in part.args[0].free):
+            if part.op == "mean" and stated & part.args[0].free:
                 return True
-            if part.op == "pow" and part.args[1] == -ONE and _is_inverse_among_capitals(part, term, facts):
+            if part.op == "pow" and part.args[1] == _NEGATED_ONE and _is_inverse_among_capitals(part, term, facts):
                 return True
     return False
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.errors import InputError, Unread
 from derive.meaning import families
@@ -148,6 +149,11 @@ def _without_relatives(facts: Facts, node: Node, head: str) -> Node:
 
 def depends_on(facts: Facts, node: Node) -> set[str]:
     """The symbols of a tree, and of the definitions that it uses."""
+    return set(_dependencies(facts, node))
+
+
+@lru_cache(maxsize=256)
+def _dependencies(facts: Facts, node: Node) -> set[str]:
     found: set[str] = set()
     pending = set(symbols_in(node))
     while pending:

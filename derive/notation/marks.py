@@ -8,7 +8,15 @@ OPENERS, CLOSERS = ("open", "begin", "environment"), ("close", "finish", "closin
 _SUMMED_OVER = re.compile(r"\.|(?=.*[*.])(?!a\*a$|.*,\.,)[a*.,]{2,}|a\+|\+[a+]")
 
 
-def with_bullets(tokens: list[Token]) -> list[Token]:
+def settled(tokens: list[Token]) -> list[Token]:
+    """The tokens that are parsed."""
+    kept = [token for token in tokens if token.kind not in ("gap", "note")]
+    texts = {token.text for token in kept}
+    kept = _with_bullets(kept) if "_" in texts else kept
+    return _with_double_bars(_with_given_bars(kept)) if "|" in texts or "‖" in texts else kept
+
+
+def _with_bullets(tokens: list[Token]) -> list[Token]:
     """The dot of y_{i·} and y_{..}, and the plus of x_{+j}, as the name of an index that is summed over."""
     for start in reversed([k + 2 for k, token in enumerate(tokens[:-2]) if token[:2] == ("op", "_")]):
         end = next((k for k in range(start, min(start + 7, len(tokens))) if tokens[k].kind == "finish"), start)
@@ -27,7 +35,7 @@ def _as_bullets(token: Token) -> list[Token]:
     )
 
 
-def with_given_bars(tokens: list[Token]) -> list[Token]:
+def _with_given_bars(tokens: list[Token]) -> list[Token]:
     """A bar that `\\left.` or `\\right.` only stretches says "given", unless it carries the ends of an evaluation."""
     openers: list[int] = []
     dropped = set()
@@ -44,7 +52,7 @@ def with_given_bars(tokens: list[Token]) -> list[Token]:
     return [token for position, token in enumerate(tokens) if position not in dropped]
 
 
-def with_double_bars(tokens: list[Token]) -> list[Token]:
+def _with_double_bars(tokens: list[Token]) -> list[Token]:
     """`KL(p || q)` has one sign between its arguments, and `||x||` two brackets."""
     levels: list[list[int]] = [[]]
     closed = []

@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 
 from derive import settings
 from derive.errors import Unread
-from derive.notation.marks import CLOSERS, OPENERS, with_bullets, with_double_bars, with_given_bars
+from derive.notation.cursor import Cursor
+from derive.notation.marks import CLOSERS, OPENERS, settled
 from derive.notation.scanner import Dialect, Token, scan, too_deep
 from derive.notation.tree import EMPTY, Node, bare, joined
 from derive.notation.vocabulary import UPRIGHT_D
@@ -14,6 +15,9 @@ _STARTS_FACTOR = frozenset("num name fn big int open begin command accent dots e
 _POSTFIX = {"!": "factorial", "'": "prime", "%": "percent"}
 _DIFFERENTIALS = ("d", UPRIGHT_D, "partial")
 _BARE_GRIDS = ("matrix", "array", "smallmatrix")
+_LIST, _OR, _AND, _RELATION = range(4)
+_JOINED = ("list", "logic", "logic", "rel")
+_BINDINGS = {**dict.fromkeys((",", ";", "|", "||", ":"), _LIST), "or": _OR, "and": _AND, "minus": _AND}
 # A bracket adds up to four levels to the tree. Scripts and marks add more, without nesting in the text.
 _TALLEST = 4 * settings.MAX_NESTING
 
@@ -44,74 +48,36 @@ def _height(tree: Node) -> int:
     return height
 
 
-class _Parser:
+class _Parser(Cursor):
     def __init__(self, tokens: list[Token], dialect: Dialect) -> None:
-        end = tokens[-1].end if tokens else 0
-        kept = [token for token in tokens if token.kind not in ("gap", "note")]
-        self.tokens = [*with_double_bars(with_given_bars(with_bullets(kept))), Token("end", "", end, end)]
+        super().__init__(settled(tokens), tokens[-1].end if tokens else 0)
         self.dialect = dialect
         # An author who sets one differential upright means the letter by an italic d.
-        self.differential = UPRIGHT_D if any(token.text == UPRIGHT_D for token in tokens) else "d"
-        self.position = self.depth = 0
+        self.differential = UPRIGHT_D if UPRIGHT_D in [token.text for token in tokens] else "d"
         self.in_bars = self.in_integral = False
 
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.position]
-
-    def peek(self, ahead: int) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
-
-    def take(self) -> Token:
-        self.position += 1
-        return self.tokens[self.position - 1]
-
-    def at(self, *signs: str) -> bool:
-        return self.next.kind == "op" and self.next.text in signs
-
-    def node(self, kind: str, text: str, args: tuple[Node, ...], start: int) -> Node:
-        return Node(kind, text, args, start, self.tokens[self.position - 1].end)
-
-    def leaf(self, kind: str) -> Node:
-        token = self.take()
-        return Node(kind, token.text, (), token.start, token.end)
-
-    def unexpected(self) -> Unread:
-        token = self.next
-        message = {
-            "end": "the formula ends too soon",
-            "unknown": f"`{token.text}` is not a known sign",
-            "close": f"`{token.text}` was not expected here",
-            "finish": "`}` was not expected here",
-            "text": f"the words `{token.text}` stand inside a formula",
-        }.get(token.kind, f"`{token.text}` was not expected here" if token.text else "this was not expected here")
-        return Unread(message, token.start, token.end)
-
-    def interleaved(self, kind: str, member: Callable[[], Node], at_sign: Callable[[], bool]) -> Node:
-        parts = [member()]
-        while at_sign():
-            parts += [self.leaf("op"), member()]
-        return parts[0] if len(parts) == 1 else self.node(kind, "", tuple(parts), parts[0].start)
-
-    def listing(self) -> Node:
-        """a, b; c | d"""
-        return self.interleaved(
-            "list",
-            self.alternatives,
-            lambda: self.at(",", ";", "|", "||", ":") or (self.next[:2] == ("bar", "|") and not self.in_bars),
-        )
-
-    def alternatives(self) -> Node:
-        return self.interleaved("logic", self.conjunction, lambda: self.at("or"))
-
-    def conjunction(self) -> Node:
-        return self.interleaved("logic", self.relation, lambda: self.at("and", "minus"))
-
-    def relation(self) -> Node:
-        if self.at("not"):
+    def listing(self, loosest: int = _LIST) -> Node:
+        """Sums, joined by signs that bind at least so tightly: a, b; c | d or e and f < g."""
+        if loosest <= _RELATION and self.at("not"):
             start = self.take().start
-            return self.node("not", "", (self.nested(self.relation),), start)
-        return self.interleaved("rel", self.sum, lambda: self.next.kind in ("rel", "connective"))
+            tree = self.node("not", "", (self.nested(lambda: self.listing(_RELATION)),), start)
+        else:
+            tree = self.sum()
+        while (binding := self.binding()) >= loosest:
+            parts = [tree]
+            while self.binding() == binding:
+                parts += [self.leaf("op"), self.listing(binding + 1)]
+            tree = self.node(_JOINED[binding], "", tuple(parts), tree.start)
+        return tree
+
+    def binding(self) -> int:
+        """How tightly the next token joins its neighbours; -1 if it does not."""
+        kind, text = self.next.kind, self.next.text
+        if kind == "op":
+            return _BINDINGS.get(text, -1)
+        if kind == "bar":
+            return _LIST if text == "|" and not self.in_bars else -1
+        return _RELATION if kind in ("rel", "connective") else -1
 
     def sum(self) -> Node:
         terms = [self.signed()]
@@ -173,6 +139,8 @@ class _Parser:
     def factor(self) -> Node:
         base = self.nested(self.atom)
         for _ in range(settings.MAX_NESTING):
+            if self.next.kind != "op":
+                return base
             if self.at("^", "_"):
                 kind = "pow" if self.take().text == "^" else "sub"
                 script = self.script(raised=kind == "pow")
@@ -182,7 +150,7 @@ class _Parser:
                 else:
                     base = self.node(kind, "", (base, script), base.start)
             elif self.at("!") and self.peek(1)[:3] == ("op", "!", self.next.end):
-                self.position += 2
+                self.skip(2)
                 base = self.node("factorial2", "", (base,), base.start)
             elif self.at(*_POSTFIX):
                 base = self.node(_POSTFIX[self.take().text], "", (base,), base.start)
@@ -208,7 +176,7 @@ class _Parser:
         script = self.nested(self.atom)
         if script.kind == "fn" and self.next.kind == "open":
             script = self.node("product", "", (script, self.atom()), script.start)
-        if tower and script.kind == "name" and self.at("_") and self.tokens[self.position - 1].kind == "name":
+        if tower and script.kind == "name" and self.at("_") and self.last.kind == "name":
             self.take()
             script = self.node("sub", "", (script, self.script(raised=False)), script.start)
         if tower and self.at("^"):
@@ -222,14 +190,6 @@ class _Parser:
             sign = self.take().text
             found[sign] = self.script(raised=sign == "^", tower=False)
         return found["_"], found["^"]
-
-    def nested(self, rule: Callable[[], Node]) -> Node:
-        self.depth += 1
-        if self.depth > settings.MAX_NESTING:
-            raise too_deep(*self.next[2:])
-        tree = rule()
-        self.depth -= 1
-        return tree
 
     def within(self, rule: Callable[[], Node], in_bars: bool = False, in_integral: bool = False) -> Node:
         outer = self.in_bars, self.in_integral
@@ -248,19 +208,11 @@ class _Parser:
             return self.leaf(token.kind)
         if self.at("^"):
             return self.raised_before()
-        if (
-            token.kind == "text"
-            and token.text.isalpha()
-            and self.tokens[self.position - 1].text in ("~", "_", "^", "|")
-        ):
+        if token.kind == "text" and token.text.isalpha() and self.last.text in ("~", "_", "^", "|"):
             return self.leaf("name")
-        rule = {
-            "open": self.bracketed, "bar": self.absolute, "begin": self.braces, "command": self.command,
-            "accent": self.accented, "big": self.big, "int": self.integral, "environment": self.environment,
-        }.get(token.kind)  # fmt: skip
-        if rule is None:
+        if token.kind not in _OPENED_BY:
             raise self.unexpected()
-        return rule()
+        return _OPENED_BY[token.kind](self)
 
     def raised_before(self) -> Node:
         """ⁿCₖ"""
@@ -268,7 +220,7 @@ class _Parser:
         top = self.script(raised=True)
         if self.next[:2] != ("name", "C") or self.peek(1)[:2] != ("op", "_"):
             raise Unread("`^` was not expected here", start, start + 1)
-        self.position += 2
+        self.skip(2)
         return self.node("binom", "", (top, self.script(raised=False)), start)
 
     def slashed_derivative(self) -> Node | None:
@@ -282,17 +234,10 @@ class _Parser:
         )
         if top is None:
             return None
-        self.position += slash + 1
+        self.skip(slash + 1)
         sign = self.leaf("name")
         bottom = self.node("product", "", (sign, self.factor()), sign.start)
         return self.node("frac", "", (top, bottom), first.start)
-
-    def close(self, kind: str, opener: Token) -> Token:
-        if self.next.kind == "end":
-            raise Unread("this bracket is never closed", opener.start, opener.end)
-        if self.next.kind != kind:
-            raise self.unexpected()
-        return self.take()
 
     def bracketed(self) -> Node:
         opener = self.take()
@@ -334,7 +279,7 @@ class _Parser:
     def argument(self) -> Node:
         token = self.next
         if token.kind == "num" and len(token.text) > 1 and token.text.isdigit():
-            self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
+            self.next = self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
             return Node("num", token.text[0], (), token.start, token.start + 1)
         return self.nested(self.atom)
 
@@ -355,7 +300,6 @@ class _Parser:
             nesting = int(self.take().kind == "begin")
             while nesting and self.next.kind != "end":
                 nesting += {"begin": 1, "finish": -1}.get(self.take().kind, 0)
-            self.position = min(self.position, len(self.tokens) - 1)
 
     def accented(self) -> Node:
         token = self.take()
@@ -419,5 +363,11 @@ class _Parser:
             elif self.next.kind == "name" and self.next.text in ("if", "otherwise", "else", "for"):
                 self.take()
             else:
-                found.append(self.alternatives())
+                found.append(self.listing(_OR))
         return joined("logic", sign, found) if found else EMPTY
+
+
+_OPENED_BY = {
+    "open": _Parser.bracketed, "bar": _Parser.absolute, "begin": _Parser.braces, "command": _Parser.command,
+    "accent": _Parser.accented, "big": _Parser.big, "int": _Parser.integral, "environment": _Parser.environment,
+}  # fmt: skip

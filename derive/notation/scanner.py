@@ -63,13 +63,15 @@ _LOWERED = {lowered: plain for plain, lowered in words.SUBSCRIPTS.items()}
 _MARKS = {mark: accent for accent, mark in words.COMBINING.items()} | {"\u0305": "bar"}
 _LONG_SIGNS = sorted((s for s in _FIXED if len(s) > 1 and not s[1:].isalpha()), key=len, reverse=True)
 _LEXEME = re.compile(
-    r"(?P<space>\s+|\\\s)|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<!\.)\.[0-9]+)|(?P<letters>[A-Za-z]+)"
+    r"\s*(?:(?P<space>\\\s|\s\Z)|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<!\.)\.[0-9]+)|(?P<letters>[A-Za-z]+)"
     rf"|(?P<sign>{'|'.join(map(re.escape, _LONG_SIGNS))})|(?P<command>\\[A-Za-z]+\*?|\\.)"
-    rf"|(?P<raised>[{''.join(_RAISED)}]+)|(?P<lowered>[{''.join(_LOWERED)}]+)|(?P<other>.)",
+    rf"|(?P<raised>[{''.join(_RAISED)}]+)|(?P<lowered>[{''.join(_LOWERED)}]+)|(?P<other>.))",
     re.S,
 )
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,\\!)[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
 _BARE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?")
+# What may follow the digits of a number that is not yet whole.
+_GOES_ON = re.compile(r"\s*(?:[\\,.…]|\{,)")
 _DECIMAL_COMMA = re.compile(r"[0-9]+\{,\}[0-9]+")
 _RECURRING = re.compile(
     r"([0-9]{1,30})\.([0-9]{0,30})\\(?:overline|bar|dot) ?\{?([0-9]{1,30})(?:(?<=\{.)\}|(?<=[0-9]{2})\}|(?<!\{.))"
@@ -134,13 +136,14 @@ class _Scanner:
 
     def run(self) -> list[Token]:
         while match := _LEXEME.match(self.text, self.end):
-            self.start, self.end = match.span()
-            if match.lastgroup != "space":
-                getattr(self, str(match.lastgroup))(match[0])
+            kind = str(match.lastgroup)
+            self.start, self.end = match.span(kind)
+            if kind != "space":
+                getattr(self, kind)(match[kind])
         return self.tokens
 
     def emit(self, kind: str, text: str = "") -> None:
-        self.depth += {"open": 1, "close": -1}.get(kind, 0)
+        self.depth += (kind == "open") - (kind == "close")
         self.tokens.append(Token(kind, text, self.start, self.end))
 
     def argument(self) -> str:
@@ -153,7 +156,7 @@ class _Scanner:
         return _Scanner(self.argument(), self.dialect, self.names, [], nesting=self.nesting + 1).run()
 
     def number(self, digits: str) -> None:
-        if self.dialect is not Dialect.MODEL:
+        if self.dialect is not Dialect.MODEL and _GOES_ON.match(self.text, self.end):
             # Between brackets, a bare comma separates arguments: N(0,100).
             grouped = _THOUSANDS.match(self.text, self.start)
             if grouped := grouped or (None if self.depth else _BARE_THOUSANDS.match(self.text, self.start)):
@@ -182,6 +185,9 @@ class _Scanner:
 
     def letters(self, run: str) -> None:
         word, end = words.SPELLINGS.get(run, run), self.end
+        if len(run) == 1 and self.dialect is not Dialect.MODEL:
+            self.emit("name", word)
+            return
         called = self.text[end : end + 6].lstrip().startswith(("(", "[", "\\left"))
         if self.dialect is Dialect.MODEL:
             self.model_word(run, word)
@@ -339,6 +345,9 @@ class _Scanner:
         self.script("_", "".join(_LOWERED[character] for character in run))
 
     def other(self, character: str) -> None:
+        if character in _FIXED and character not in "{}~":
+            self.emit(*_FIXED[character])
+            return
         parts = unicodedata.normalize("NFKD", character)
         if character == "~" and self.dialect is Dialect.LATEX:
             return
