@@ -42,7 +42,10 @@ def _first_argument(chain: Chain) -> tuple[str, ...]:
 def claims(scope: Scope, chain: Chain, left: Node, sign: str, right: Node, loosely: bool = False) -> list[Relation]:
     """The step as a claim; several, if it is not said which variable its constant is free of."""
     claim = Relation(left, sign, right, limit=scope.limit)
-    if any(part.is_("name", "O", "o") for part in (*left.walk(), *right.walk())) and scope.limit is None:
+    written = {part.text for part in (*left.walk(), *right.walk()) if part.kind == "name"}
+    if sign == "=" and not loosely and not written & {"O", "o", "C", "c", "K", *_WORDS} and not scope.having("loose"):
+        return [claim]
+    if written & {"O", "o"} and scope.limit is None:
         orders = {n for side in (left, right) for part in side.walk() if part.kind == "product"
                   for head, order in zip(part.args, part.args[1:], strict=False) if head.is_("name", "O", "o")
                   for n in shapes.symbols(order)}  # fmt: skip

@@ -54,6 +54,8 @@ def _outside_moments(node: Node, operands: set[Node]) -> set[str]:
 def declare(scope: Scope, trees: Sequence[Node]) -> None:
     """Capitals and estimators that stand only under E, Var or P are random variables, or events."""
     found = [moment for tree in trees for moment in shapes.moments(tree)]
+    if not found:
+        return
     operands = {operand for _, operand in found}
     fixed = scope.having("constant") | scope.facts.integers
     if not any("|" in part.signs for operand in operands for part in operand.walk() if part.kind == "list"):

@@ -15,6 +15,8 @@ def with_one_reach(working: Working, weighing: Weighing) -> Finding | None:
     """For a step that holds only if a ∏ on its left stops short: the verdict with the reach that the step before gave it."""
     claim = weighing.claim
     assert isinstance(claim, Relation)
+    if not any(part.text == "prod" for part in claim.left.walk()):
+        return None
     long, short = (_bracketed(claim.left, whole) for whole in (True, False))
     if long == claim.left or (reaching := replace(weighing, claim=replace(claim, left=long))).first.confirmed:
         return None

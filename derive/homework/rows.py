@@ -1,7 +1,7 @@
 """A formula's tokens, cut at the top level into rows, columns and clauses. Nothing is parsed yet."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from derive.errors import Unread
@@ -47,18 +47,27 @@ class _Row:
     indented: bool = False
 
 
-def top_level(tokens: Tokens) -> Iterator[tuple[int, Token]]:
-    depth = 0
+def top_level(tokens: Tokens) -> list[tuple[int, Token]]:
+    depth, found = 0, []
     for position, token in enumerate(tokens):
-        depth = max(depth - (token.kind in CLOSERS), 0)
-        if not depth and token.kind not in OPENERS + CLOSERS:
-            yield position, token
-        depth += token.kind in OPENERS
+        if token.kind in OPENERS:
+            depth += 1
+        elif token.kind in CLOSERS:
+            depth -= depth > 0
+        elif not depth:
+            found.append((position, token))
+    return found
+
+
+def _kinds(tokens: Tokens) -> set[str]:
+    return {token.kind for token in tokens}
 
 
 def split(tokens: Tokens, is_cut: Callable[[Token], bool]) -> list[tuple[Token | None, Tokens]]:
     """The runs between top-level cuts, each with the cut before it."""
     cuts = [position for position, token in top_level(tokens) if is_cut(token)]
+    if not cuts:
+        return [(None, list(tokens))]
     return [
         (tokens[start] if start >= 0 else None, tokens[start + 1 : end])
         for start, end in zip([-1, *cuts], [*cuts, len(tokens)], strict=True)
@@ -66,13 +75,13 @@ def split(tokens: Tokens, is_cut: Callable[[Token], bool]) -> list[tuple[Token |
 
 
 def has_relation(tokens: Tokens) -> bool:
-    return any(token.kind == "rel" for _, token in top_level(tokens))
+    return "rel" in [token.kind for _, token in top_level(tokens)]
 
 
 def hidden_relation(tokens: Tokens) -> Token | None:
     """An equals sign after a bracket that is never closed. Its step must be reported as unread, not passed over."""
-    depth = sum((token.kind in OPENERS) - (token.kind in CLOSERS) for token in tokens)
-    if depth <= 0 or has_relation(tokens):
+    kinds = [token.kind for token in tokens]
+    if sum(map(kinds.count, OPENERS)) <= sum(map(kinds.count, CLOSERS)) or has_relation(tokens):
         return None
     closed = 0
     for token in reversed(tokens):
@@ -87,10 +96,13 @@ def fragments(maths: Maths) -> list[Fragment]:
     if maths.refusal:
         raise Unread(maths.refusal)
     placed = [
-        token._replace(start=maths.origins[token.start][0], end=maths.origins[max(token.end - 1, token.start)][1])
-        for token in scan(maths.text, maths.dialect, maths.names)
+        Token(kind, text, maths.origins[start][0], maths.origins[end - (end > start)][1])
+        for kind, text, start, end in scan(maths.text, maths.dialect, maths.names)
     ]
-    rows = [_row(tokens) for tokens in _rows(_without_layout(placed))]
+    if _kinds(placed) & {"environment", "row", "column", "gap"} or "." in [token.text for token in placed]:
+        rows = [_row(tokens) for tokens in _rows(_without_layout(placed))]
+    else:
+        rows = [_Row([placed])] if placed else []
     side_by_side = any(lane[:1] and lane[0].kind == "rel" for row in rows for lane in row.lanes[1:])
     cells = [(number, lane, row) for row in rows for number, lane in enumerate(row.lanes)]
     found = []
@@ -143,13 +155,12 @@ def _rows(tokens: Tokens) -> list[Tokens]:
     last_bar = max((k for k, token in enumerate(tokens) if token.text == "|"), default=-1)
     for position, token in enumerate(tokens):
         environments += (token.kind == "environment") - (token.kind == "closing")
+        if token.kind in ("name", "num", "op"):
+            held_open &= depth > 0
+            rows[-1].append(token)
+            continue
         # `\right.` at a row's end and `\left.` at the next one's start only keep TeX content.
-        ahead = (
-            t
-            for t in tokens[position : position + 6]
-            if t[:2] not in (("close", "."), ("op", "+"), ("op", "-"), ("op", "*"))
-        )
-        if token[:2] == ("close", ".") and next(ahead, token).kind == "row" and not _closes_cases(rows[-1]):
+        if token[:2] == ("close", ".") and _ends_row(tokens[position : position + 6]) and not _closes_cases(rows[-1]):
             held_open = True
             continue
         if token[:2] == ("open", ".") and depth and (held_open or position > last_bar):
@@ -164,6 +175,11 @@ def _rows(tokens: Tokens) -> list[Tokens]:
             held_open &= depth > 0
             rows[-1].append(token)
     return [row for row in rows if row]
+
+
+def _ends_row(ahead: Tokens) -> bool:
+    solid = (t for t in ahead if t[:2] not in (("close", "."), ("op", "+"), ("op", "-"), ("op", "*")))
+    return next(solid, ahead[0]).kind == "row"
 
 
 def _closes_cases(row: Tokens) -> bool:
@@ -222,7 +238,11 @@ def _as_names(tokens: Tokens) -> Tokens:
 
 
 def _fragments(tokens: Tokens) -> list[Fragment]:
-    tokens = _with_arrows(_as_names(_unwrapped_remarks([part for token in tokens for part in _multiplier(token)])))
+    kinds = _kinds(tokens)
+    tokens = [part for token in tokens for part in _multiplier(token)] if "text" in kinds else tokens
+    tokens = _unwrapped_remarks(tokens) if kinds & {"text", "rel"} else tokens
+    tokens = _as_names(tokens) if "text" in kinds else tokens
+    tokens = _with_arrows(tokens) if "to" in [token.text for token in tokens] else tokens
     tokens = tokens[2:] if [(t.kind, t.text.isdigit() or t.text) for t in tokens[:2]] == _NUMBERED else tokens
     found = [Fragment([])]
     for cut, run in split(tokens, lambda token: token.kind in ("gap", "text", "connective", "stop")):
@@ -252,6 +272,8 @@ def _unwrapped_remarks(tokens: Tokens) -> Tokens:
             openers.append(position)
         elif token.kind in CLOSERS and openers:
             start = openers.pop()
+            if openers:
+                continue
             inside = tokens[start + 1 : position]
             apart = not start or tokens[start - 1].kind in ("gap", "text")
             ends = all(t.kind in ("gap", "text", "stop") or t.text == "," for t in tokens[position + 1 : position + 2])
@@ -261,14 +283,15 @@ def _unwrapped_remarks(tokens: Tokens) -> Tokens:
                 and has_relation(inside)
                 and (not start or tokens[start - 1].kind in ("rel", "connective", "column"))
             )
-            if not openers and ends and (boxed or worded or (apart and has_relation(inside))):
+            if ends and (boxed or worded or (apart and has_relation(inside))):
                 dropped |= {start, position}
     return [token for position, token in enumerate(tokens) if position not in dropped]
 
 
 def _balanced(tokens: Tokens) -> Tokens:
     """Without the half of a bracket whose other half stands in the prose."""
-    excess = sum((token.kind == "open") - (token.kind == "close") for token in tokens)
+    kinds = [token.kind for token in tokens]
+    excess = kinds.count("open") - kinds.count("close")
     if excess == 1 and tokens[0].kind == "open" and has_relation(tokens[1:]):
         return tokens[1:]
     return tokens[:-1] if excess == -1 and tokens[-1].kind == "close" else tokens

@@ -1,5 +1,7 @@
 """Questions about the form of a written formula."""
 
+from functools import lru_cache
+
 from derive.homework.chains import Chain
 from derive.meaning.names import call_parts, symbol_name
 from derive.meaning.statements import INDEX_LETTERS
@@ -36,10 +38,15 @@ def base_of(node: Node) -> str | None:
 
 def symbols(node: Node) -> set[str]:
     """The symbols as a reader would count them: x_i and x̄ are both `x`, and μ_0 is not `μ`."""
+    return set(_symbols(node))
+
+
+@lru_cache(maxsize=4096)
+def _symbols(node: Node) -> frozenset[str]:
     if node.is_("accent", "bar"):
-        return symbols(node.args[0])
+        return _symbols(node.args[0])
     if found := base_of(node):
-        return {found} - _NOT_SYMBOLS - {"i", "j"}
+        return frozenset((found,)) - _NOT_SYMBOLS - {"i", "j"}
     parts = node.args
     if node.kind == "product":
         parts = tuple(
@@ -47,7 +54,7 @@ def symbols(node: Node) -> set[str]:
             for part, following in zip(parts, (*parts[1:], EMPTY), strict=True)
             if not _is_operator(part, following)
         )
-    return {found for part in parts for found in symbols(part)}
+    return frozenset().union(*map(_symbols, parts))
 
 
 def _is_operator(head: Node, operand: Node) -> bool:
@@ -55,11 +62,13 @@ def _is_operator(head: Node, operand: Node) -> bool:
         return False
     while head.kind in ("sub", "pow"):
         head = head.args[0]
+    if head.kind != "name" or head.text not in MOMENTS:
+        return False
     operand = bracket_of(operand)
-    if head == name("P") and bare(operand).kind == "add":
+    if head.text == "P" and bare(operand).kind == "add":
         return False
     bracketless = head.text in ("E", "Var") and operand.kind not in ("op", "empty")
-    return head.is_("name", *MOMENTS) and (operand.kind == "group" or bracketless)
+    return operand.kind == "group" or bracketless
 
 
 def is_transposed(node: Node) -> bool:
@@ -88,6 +97,8 @@ def has_decimal(node: Node) -> bool:
 
 def moments(node: Node) -> list[tuple[str, Node]]:
     """Each E, Var, Cov or P in a tree, with what it acts on."""
+    if MOMENTS.isdisjoint([part.text for part in node.walk()]):
+        return []
     found = []
     for part in node.walk():
         factors = part.args if part.kind == "product" else ()

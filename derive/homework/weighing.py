@@ -10,7 +10,7 @@ from derive.homework.doubts import Vague, doubts, shown
 from derive.homework.hearing import Hearing, undecided
 from derive.homework.scope import head_of, is_model, without
 from derive.judge.claims import Follows, Relation, Verdict
-from derive.judge.verdicts import judge
+from derive.judge.verdicts import confirms, judge
 from derive.meaning.term import INFINITY, Term
 from derive.notation.terminal import plain
 
@@ -95,7 +95,7 @@ class Weighing(Hearing):
         unranged = sides.unranged
         if unranged and _is_range_sensitive(sides.terms, self.claim):
             for facts, conditions in ranges.plausible(self.facts, unranged, sides.free, self.lists):
-                if judge(facts, self.claim).confirmed:
+                if confirms(facts, self.claim):
                     yield f"it holds if {' and '.join(map(plain, conditions))}, but not everywhere; state the range"
 
     def _on_dependence(self) -> Iterator[str]:
@@ -103,10 +103,10 @@ class Weighing(Hearing):
         stated = scope.having("arbitrary") | scope.having("dependent")
         keeps_covariance = any(operator == "Cov" for operator, _ in shapes.moments(self.sides.right))
         if len(random) > 1 and not random & stated and not keeps_covariance:
-            if judge(randomness.all_independent(self.facts, random), self.claim).confirmed:
+            if confirms(randomness.all_independent(self.facts, random), self.claim):
                 yield f"it holds if {' and '.join(map(shown, sorted(random)))} are independent; say so"
         parents = {parent for name in random for parent in self.facts.parents(name)}
-        if parents and judge(without(self.facts, parents, ranges=False), self.claim).confirmed:
+        if parents and confirms(without(self.facts, parents, ranges=False), self.claim):
             yield f"it holds given {shown(min(parents))}; write the condition"
 
 
