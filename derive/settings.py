@@ -22,6 +22,9 @@ MAX_FORMULAS = 50_000
 MAX_MACRO_CALLS = 2_000
 MAX_INCLUDED_FILES = 200
 MAX_EDITS = 160
+# A passage of prose with no formula in it, and a document of plain text, which is slower to read than markup.
+MAX_PASSAGE_CHARACTERS = 50_000
+MAX_PLAIN_CHARACTERS = 1_000_000
 # For a class: a zip's entries and the size of the text in it, a submission's text, and stuck steps before a file is given up.
 MAX_ZIP_ENTRIES = 50_000
 MAX_ZIP_BYTES = 2_000_000_000

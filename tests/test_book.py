@@ -3,8 +3,6 @@
 import re
 import shutil
 import subprocess
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 
 import numpy
 import pytest
@@ -12,6 +10,7 @@ from derive.proofs.figures import FIGURES
 
 import derive
 from derive.handouts.book import write_book
+from derive.marking.workers import Workers
 
 
 def test_chapters_are_bound_alone_and_together_by_spawned_workers(tmp_path):
@@ -20,7 +19,7 @@ def test_chapters_are_bound_alone_and_together_by_spawned_workers(tmp_path):
     for path, calls in zip(sources, texts, strict=True):
         path.write_text(f"---\ntitle: Part\n---\n## Why\n\nA note.[^a]\n\n```derive\n{calls}\n```\n\n[^a]: Here.\n")
     progress, folder = [], tmp_path / "out"
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with Workers(1, "spawn") as pool:
         book = write_book(sources, folder, pool, lambda done, total: progress.append(done / total))
     assert {path.name for path in book.written} == {
         stem + suffix for stem in ("01-part", "02-part", "course") for suffix in (".tex", ".pdf", ".html")

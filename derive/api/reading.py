@@ -1,7 +1,6 @@
 """Users' files as text."""
 
 import io
-import os
 from pathlib import Path
 
 from derive import settings
@@ -14,19 +13,20 @@ def refuse_if_large(name: object, size: int) -> None:
 
 
 def decoded(content: bytes, name: object) -> str:
+    refuse_if_large(name, len(content))
     try:
         return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
         raise InputError(f"`{name}` is not UTF-8 text; save it again with the encoding UTF-8") from None
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = -1) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            return stream.read(most)
     except OSError as error:
         raise InputError(f"cannot read `{path}`: {error.strerror}") from None
 
 
 def read_text(path: Path) -> str:
-    refuse_if_large(path, os.path.getsize(path) if os.path.isfile(path) else 0)
-    return decoded(read_bytes(path), path)
+    return decoded(read_bytes(path, settings.MAX_FILE_BYTES + 1), path)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from derive import settings
 from derive.api.assignment import Assignment
 from derive.api.check import Report
 from derive.api.reading import read_bytes
@@ -37,7 +38,7 @@ def _reaches_subfolders(path: Path) -> bool:
     """A lone file may lie in a home folder, which is too large to watch whole."""
     if path.suffix.lower() != ".tex" or not path.is_file():
         return path.is_dir()
-    return bool(re.search(rb"\\(?:input|include|subfile)\s*\{[^{}]*/", read_bytes(path)))
+    return bool(re.search(rb"\\(?:input|include|subfile)\s*\{[^{}]*/", read_bytes(path, settings.MAX_FILE_BYTES)))
 
 
 def reports(

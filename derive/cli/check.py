@@ -21,7 +21,7 @@ _CLEAR_SCREEN = "\x1b[2J\x1b[H"
 
 
 def _standard_input() -> Source:
-    return text_source(decoded(sys.stdin.buffer.read(settings.MAX_FILE_BYTES * 4), "standard input"), "-")
+    return text_source(decoded(sys.stdin.buffer.read(settings.MAX_FILE_BYTES + 1), "standard input"), "-")
 
 
 def run(options: argparse.Namespace) -> int:

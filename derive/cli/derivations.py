@@ -7,15 +7,12 @@ import json
 import os
 import shutil
 import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import derive
-from derive import settings
 from derive.api.calling import call_verb
+from derive.cli.time_limit import time_limit
 from derive.errors import InputError, NoDerivation
 from derive.publish.formats import suffix_of
 
@@ -74,20 +71,3 @@ def _all_proofs(folder: Path | None, python: list[Path]) -> int:
         listed = f"{name:<{max(map(len, names)) + 2}}{library.proofs[name].title}"
         print(f"wrote {folder / name}.tex and .pdf" if folder else listed, flush=True)
     return 0
-
-
-@contextmanager
-def time_limit() -> Iterator[None]:
-    """The last resort, should counted work ever fail to stop a derivation. Nothing has been written by then."""
-
-    def give_up() -> None:
-        print(f"derive: no derivation was found within {settings.COMMAND_SECONDS} seconds", file=sys.stderr, flush=True)
-        os._exit(3)
-
-    timer = threading.Timer(settings.COMMAND_SECONDS, give_up)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()

@@ -8,8 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 
 import derive
-from derive.cli.derivations import time_limit
 from derive.cli.handout_arguments import EXAMPLES
+from derive.cli.time_limit import time_limit
 from derive.errors import InputError
 
 

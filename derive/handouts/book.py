@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import gc
-import os
-import signal
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from derive.api.check import conventions_for
 from derive.errors import InputError
@@ -19,12 +18,14 @@ from derive.handouts.composing import Edition, Shown
 from derive.handouts.library import Library
 from derive.handouts.manuscript import Manuscript
 from derive.homework.conventions import Conventions
+from derive.marking.workers import GaveUp, Workers, cores
 from derive.publish import files
 from derive.publish.article import Article, Content, Contents, Head, Reference, Section, Tabulated
 from derive.publish.binding import Body, body_of, bound
 from derive.publish.elements import PLAIN, element, words
 
 TITLE, SUBTITLE = "Mathematical Statistics", "A course in verified derivations"
+_Result = TypeVar("_Result")
 _SUFFIXES = (".pdf", ".tex", ".html")
 _VERDICTS = ("proved", "checked", "cited")
 _LIST = Section(1, words(("The derivations",)), "derivations")
@@ -56,21 +57,18 @@ def course(folder: str | PathLike[str], progress: Callable[[int, int], None] = l
     sources: list[Path] = import_module("derive.proofs").CHAPTERS
     # Workers that are forked need not import these again.
     import_module("derive.proofs.figures"), import_module("matplotlib.figure")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    pool = ProcessPoolExecutor(min(cores, len(sources)), initializer=_start_worker)
-    try:
+    with Workers(cores(), task_seconds=math.inf) as pool:
         return write_book(sources, Path(folder), pool, progress)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker() -> None:
-    # SymPy makes many objects and little garbage. An interruption is for the parent to act on.
-    gc.set_threshold(200_000)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _results(pool: Workers, tasks: Iterable[Callable[[], _Result]]) -> Iterator[tuple[int, _Result]]:
+    for number, result in pool.run(tasks):
+        if isinstance(result, GaveUp):
+            raise InputError(f"the course was not written: {result}")
+        yield number, result
 
 
-def write_book(sources: Sequence[Path], folder: Path, pool: Executor, progress: Callable[[int, int], None]) -> Book:
+def write_book(sources: Sequence[Path], folder: Path, pool: Workers, progress: Callable[[int, int], None]) -> Book:
     if blocked := next((above for above in (folder, *folder.parents) if above.is_file()), None):
         raise InputError(f"`{blocked}` is a file, and the course needs a folder")
     found = conventions_for(folder.resolve())
@@ -80,25 +78,22 @@ def write_book(sources: Sequence[Path], folder: Path, pool: Executor, progress: 
     progress(done, total)
     # The longest go first, so that no core is left with one at the end.
     order = sorted(enumerate(sources, 1), key=lambda pair: -pair[1].read_bytes().count(b"\nproof "))
-    tasks = {number: pool.submit(_chapter, path, number, conventions) for number, path in order}
-    for task in as_completed(tasks.values()):
-        task.result()
+    made: dict[int, Chapter] = {}
+    for position, chapter in _results(pool, (partial(_chapter, path, number, conventions) for number, path in order)):
+        made[order[position][0]] = chapter
         progress(done := done + 3, total)
-    chapters = [tasks[number].result() for number in sorted(tasks)]
+    chapters = [made[number] for number in sorted(made)]
     front, back = _covers(chapters)
     whole = {
         suffix: [body_of(front, suffix), *(chapter.bodies[suffix] for chapter in chapters), body_of(back, suffix)]
         for suffix in _SUFFIXES
     }
     volumes = [("course", TITLE, whole), *((c.name, c.title, {s: [c.bodies[s]] for s in _SUFFIXES}) for c in chapters)]
-    weights = {
-        pool.submit(_volume, folder / name, title, bodies, found.paper): len(chapters) if bodies is whole else 1
-        for name, title, bodies in volumes
-    }
     contents: dict[Path, bytes] = {}
-    for volume in as_completed(weights):
-        contents |= volume.result()
-        progress(done := done + weights[volume], total)
+    bindings = (partial(_volume, folder / name, title, bodies, found.paper) for name, title, bodies in volumes)
+    for position, volume in _results(pool, bindings):
+        contents |= volume
+        progress(done := done + (1 if position else len(chapters)), total)
     for path, content in contents.items():
         files.write(path, content)
     notes = [note for chapter in chapters for note in chapter.notes]

@@ -8,7 +8,7 @@ import ctypes
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TypeVar
 
 from derive import settings
@@ -67,20 +67,36 @@ def _counted(pulse: Pulse, skipped: frozenset[int]) -> Iterator[None]:
         pulse.inside = False
 
 
+def can_interrupt() -> bool:
+    return HAS_ALARM and threading.current_thread() is threading.main_thread()
+
+
 @contextmanager
-def _alarmed() -> Iterator[None]:
-    if not HAS_ALARM or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    from mpmath import mp
+def alarm(seconds: float) -> Iterator[None]:
+    """Raises `Overdue` in a block that outlasts its time. Any alarm of the caller's is put off meanwhile."""
 
     def interrupt(*_: object) -> None:
         raise Overdue
 
-    precision, handler = mp.prec, signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, settings.STEP_SECONDS)
+    handler = signal.signal(signal.SIGALRM, interrupt)
+    pending = signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+        if any(pending):
+            signal.setitimer(signal.ITIMER_REAL, *pending)
+
+
+@contextmanager
+def _alarmed() -> Iterator[None]:
+    from mpmath import mp
+
+    precision = mp.prec
+    try:
+        with alarm(settings.STEP_SECONDS) if can_interrupt() else nullcontext():
+            yield
     except Overdue:
         from sympy.core.cache import clear_cache
 
@@ -88,6 +104,3 @@ def _alarmed() -> Iterator[None]:
         clear_cache()
         mp.prec = precision
         raise
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)

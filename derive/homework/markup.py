@@ -19,7 +19,8 @@ _HIDDEN_TEX = re.compile(
 )
 _HIDDEN_MARKDOWN = re.compile(
     r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$|<!--.*?(?:-->|\Z)|(?P<keep>^```math[ \t]*\n.*?^```)"
-    r"|^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\2[`~]*[ \t]*$|\Z)|(?<![`$])(`{1,2})[^`\n]+\3|~~[^~\n]+~~|^[ \t]*>+(?![=>])|\{#[^{}\n]*\}",
+    r"|^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\2[`~]*[ \t]*$|\Z)|(?<![`$])(`{1,2})[^`\n]+\3|~~[^~\n]+~~|^[ \t]*>+(?![=>])|\{#[^{}\n]*\}"
+    r"|data:image/[\w+]+;base64,[\w+/=]+",
     re.S | re.M,
 )
 # Under a list item, the same indent only continues the item.
@@ -31,7 +32,7 @@ _DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath
 _LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _MARK = re.compile(
     rf"(?P<display>\$\$|\\\[|^```math|\\begin\{{(?P<environment>(?:{_DISPLAYS})\*?)\}})|(?P<inline>\$|\\\()"
-    r"|\\(?P<edge>begin|end)\{(?P<block>[A-Za-z]+)\*?\}|\\(?P<command>[A-Za-z]+)\*?|\\.|^(?P<hashes>#{1,6})[ \t]",
+    r"|\\(?P<edge>begin|end)\{(?P<block>[A-Za-z]+)\*?\}|\\(?P<command>[A-Za-z]+)\*?|(?:\\[^A-Za-z\[(\n]){1,999}|^(?P<hashes>#{1,6})[ \t]",
     re.M,
 )
 _BARE_EQUATION = re.compile(r"^[^\n\\#]{0,200} = [^\n\\]{1,200}$", re.M)
@@ -55,7 +56,16 @@ _NOT_PROSE = re.compile(
 
 
 def _blanked(text: str, hidden: re.Pattern[str]) -> str:
-    return hidden.sub(lambda match: match["keep"] or re.sub(r"[^\n]", " ", match[0]), text)
+    return hidden.sub(lambda match: match["keep"] or "\n".join(" " * len(line) for line in match[0].split("\n")), text)
+
+
+def _abridged(passage: str) -> str:
+    """The middle of a very long passage is too far from any formula to bear on one."""
+    half = settings.MAX_PASSAGE_CHARACTERS // 2
+    if len(passage) > 2 * half:
+        # Blanked code and comments do not count.
+        passage = re.sub(r"\s{2,}", lambda gap: "\n" * min(gap[0].count("\n"), 2) or " ", passage)
+    return passage if len(passage) <= 2 * half else f"{passage[:half]} […]. {passage[-half:]}"
 
 
 def visible(text: str, is_tex: bool) -> str:
@@ -104,7 +114,7 @@ class Markup:
 
     def _prose(self, text: str, start: int, end: int) -> list[Piece]:
         found = headings.with_labels(text[start:end], text[start - 1 : start] in ("", "\n"))
-        return [replace(p, text=_NOT_PROSE.sub(" ", p.text)) if isinstance(p, Words) else p for p in found]
+        return [replace(p, text=_NOT_PROSE.sub(" ", _abridged(p.text))) if isinstance(p, Words) else p for p in found]
 
     def _formula(self, sheet: Sheet, text: str, mark: re.Match[str]) -> int | None:
         opener = mark["display"] or mark["inline"] or ""

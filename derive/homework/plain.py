@@ -4,8 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
+from derive import settings
+from derive.errors import InputError
 from derive.homework import headings
 from derive.homework.sources import Maths, Piece, Sheet, Title, Words, spans
 from derive.notation import vocabulary
@@ -39,6 +42,11 @@ _LIST = re.compile(r"\b([A-Za-z])(?=1, ?(?:\.\.|…|[A-Za-z]2)|(?<=[xyXY])i\b)")
 
 
 def read(sheet: Sheet, text: str) -> list[Piece]:
+    lines = [line.rstrip() for line in text.split("\n", settings.MAX_FORMULAS)]
+    text = "\n".join(line for line in lines if len(line) <= settings.MAX_FORMULA_CHARACTERS)
+    if len(text) > settings.MAX_PLAIN_CHARACTERS or len(lines) > settings.MAX_FORMULAS:
+        limit = f"{settings.MAX_PLAIN_CHARACTERS:,} characters or {settings.MAX_FORMULAS:,} lines"
+        raise InputError(f"it is plain text, and longer than the limit of {limit}; check it in parts")
     pieces: list[Piece] = []
     lists = "".join(set(_LIST.findall(text)))
     letters = set(re.findall(r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])", text))
@@ -46,7 +54,11 @@ def read(sheet: Sheet, text: str) -> list[Piece]:
         run for run, count in Counter(_SHORT_NAME.findall(text)).items() if count > 2 and run not in _SHORT_WORDS
     ]
     assigned = {run for run in (*_ASSIGNED.findall(text), *repeated) if not set(run) <= letters} - _MATHS_WORDS
-    for start, line in zip(sheet.line_starts, text.split("\n"), strict=False):
+    for start, line in zip(sheet.line_starts, lines, strict=False):
+        if len(line) > settings.MAX_FORMULA_CHARACTERS:
+            refusal = f"the line is longer than the limit of {settings.MAX_FORMULA_CHARACTERS:,} characters"
+            pieces += [Maths(line[0], spans(sheet.offset + start, 1), Dialect.PLAIN, True, refusal=refusal), Words("\n")]
+            continue
         if _RULE.match(line):
             continue
         *labelled, rest = headings.with_labels(line, True)
@@ -85,6 +97,9 @@ def formula_line(sheet: Sheet, start: int, line: str) -> list[Piece] | None:
 
 def _chunks(line: str) -> Iterator[tuple[int, int]]:
     """Runs between spaces. The bracket of a call, as in `Gamma(shape = a)`, is kept whole."""
+    if not re.search(r"\w[(\[{]", line):
+        yield from (run.span() for run in re.finditer(r"\S+", line))
+        return
     start, depth = None, 0
     for position, character in enumerate(line + " "):
         if character in "([{" and (depth or (position and line[position - 1].isalnum())):
@@ -98,6 +113,7 @@ def _chunks(line: str) -> Iterator[tuple[int, int]]:
             start = None
 
 
+@lru_cache(maxsize=4096)
 def _is_word(chunk: str, before: str, after: str) -> bool:
     if chunk in ("a", "A", "I"):
         following = after.rstrip(".,:")

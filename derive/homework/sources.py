@@ -9,6 +9,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from derive.notation.scanner import Dialect
 
@@ -46,9 +47,7 @@ class Sources:
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         text = _BLANK.sub(" ", unicodedata.normalize("NFC", text)).replace("’", "'")
         offset = self.sheets[-1].offset + len(self.sheets[-1].text) + 1 if self.sheets else 0
-        starts = [0]
-        for line in text.split("\n"):
-            starts.append(starts[-1] + len(line) + 1)
+        starts = accumulate((len(line) + 1 for line in text.split("\n")), initial=0)
         self.sheets.append(Sheet(path, cell, text, offset, tuple(starts)))
         return self.sheets[-1]
 

@@ -108,6 +108,7 @@ def _interrupts_held() -> Iterator[None]:
 class _Attempt:
     number: int
     task: Callable[[], Any]
+    task_seconds: float
     skipped: frozenset[int] = frozenset()
     # A first death may be no fault of the task's.
     has_died: bool = False
@@ -117,7 +118,7 @@ class _Attempt:
     @property
     def patience(self) -> float:
         if not self.seen[1]:
-            return settings.COMMAND_SECONDS
+            return self.task_seconds
         return settings.STEP_SECONDS * (_GRACE if len(self.skipped) < 2 else 0.1)
 
 
@@ -152,10 +153,15 @@ class _Worker:
 
 
 class Workers:
-    """Up to `count` processes, started as tasks need them and kept until the block ends."""
+    """Up to `count` processes, started as tasks need them and kept until the block ends.
 
-    def __init__(self, count: int = 1, start_method: str | None = None) -> None:
-        self.count, self.context = count, multiprocessing.get_context(start_method)
+    A task is given up after `task_seconds` outside any guarded step.
+    """
+
+    def __init__(
+        self, count: int = 1, start_method: str | None = None, task_seconds: float = settings.COMMAND_SECONDS
+    ) -> None:
+        self.count, self.context, self.task_seconds = count, multiprocessing.get_context(start_method), task_seconds
         self.workers: list[_Worker] = []
         # Set from another thread, it ends a run with its tasks undone.
         self.is_stopped = False
@@ -169,7 +175,7 @@ class Workers:
 
     def run(self, tasks: Iterable[Callable[[], _Result]]) -> Iterator[tuple[int, _Result | GaveUp]]:
         """Each task's number and result, as it ends. A task is taken only when a worker is free for it."""
-        waiting = (_Attempt(number, task) for number, task in enumerate(tasks))
+        waiting = (_Attempt(number, task, self.task_seconds) for number, task in enumerate(tasks))
         while not self.is_stopped:
             while len(self._busy) < self.count and (attempt := next(waiting, None)):
                 self._start(attempt)
