@@ -5,6 +5,7 @@ MAX_FORMULA_CHARACTERS = 20_000
 MAX_NESTING = 40
 MAX_NUMBER_DIGITS = 4_000
 MAX_DATA_VALUES = 100_000
+MAX_SHEET_CELLS = 1_000_000
 # The largest whole power of a sum that exact algebra will expand, and the most terms that it will hold.
 MAX_EXPANDED_POWER = 400
 MAX_TERMS = 4_000

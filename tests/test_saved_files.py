@@ -2,14 +2,15 @@
 
 import zipfile
 
+import openpyxl
 import pytest
 
-from derive.api.spreadsheets import read_cells
+from derive.api.spreadsheets import read_cells, read_values
 from derive.errors import InputError
 from derive.meaning.data import parse_data
 from derive.meaning.model import parse_model
 from derive.meaning.problems import parse_problem
-from derive.meaning.tables import parse_table
+from derive.meaning.tables import parse_chances, parse_table
 
 MODEL = parse_model("X_1..X_n ~ Normal(mu, 1)")
 
@@ -58,6 +59,8 @@ def test_data_in_any_dress(text):
     [
         ("3\n(4)\n5", "minus sign"),
         ("3,,4", "missing"),
+        ('x\n""\n3\n4', "missing"),
+        ('3\n""\n4', "missing"),
         ('"1,200","3,400"', "comma"),
         ("3,5 4,2", "comma"),
         ("1,200, 3,400", "comma"),
@@ -66,6 +69,47 @@ def test_data_in_any_dress(text):
 def test_doubtful_data_are_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_data(text, MODEL)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["name,x\nana,3\n,\nbo,100\ncy,4", "x;note\n3;ok\n100\n4;", '"","x"\n"1",3\n"2",100\n"3",4', ",x\n0,3\n1,100\n2,4"],
+    ids=["names", "remarks", "R", "pandas"],
+)
+def test_data_are_the_one_column_of_numbers(tmp_path, text):
+    (path := tmp_path / "data.csv").write_text(text)
+    assert parse_data(read_values(path), MODEL).values == (3, 100, 4)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,x\nana,\nbo,1\ncy,2",
+        "name,x\nana,NA\nbo,1",
+        "a,1\nb,\nc,2",
+        "1,500 kg\n2,100 kg",
+        "id,x\n1,3\n2,5",
+        "3\n4,ok",
+    ],
+)
+def test_no_value_of_a_table_is_lost(tmp_path, text):
+    (path := tmp_path / "data.csv").write_text(text)
+    with pytest.raises(InputError):
+        parse_data(read_values(path), MODEL)
+
+
+def test_a_workbook_is_read_whole_from_its_first_sheet_of_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the survey"])
+    book.create_sheet().append(["a\nb", *range(300)])
+    book.save(path := tmp_path / "wide.xlsx")
+    assert read_cells(path) == [["a b", *map(str, range(300))]]
+
+
+def test_a_cell_holds_nothing_that_a_terminal_would_obey(tmp_path):
+    (path := tmp_path / "table.csv").write_text("\x1b[2Jill\0,0.25,0.5,seen\nwell,0.75,0.1,")
+    chances = parse_chances(read_cells(path), "")
+    assert (chances.labels, chances.first) == (("[2Jill", "well"), (0.25, 0.75))
 
 
 @pytest.mark.parametrize(

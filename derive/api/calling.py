@@ -40,7 +40,7 @@ def call_verb(
         raise InputError(f"there is no file `{model}`")
     if data := given.get("data"):
         given["data"] = locate(data) or data
-        if given["data"] is data and Path(data).suffix.lower() in (".csv", ".tsv", ".txt", ".dat"):
+        if given["data"] is data and Path(data).suffix.lower() in (".csv", ".tsv", ".xlsx", ".txt", ".dat"):
             raise InputError(f"there is no file `{data}`")
     is_table = source and source.suffix.lower() in (".csv", ".tsv", ".xlsx") and verb in ("posterior", "test")
     subject = source or model if verb in SUBJECTS or is_table else reword(read_text(source) if source else model)

@@ -21,6 +21,8 @@ HEAD = ("course", "title", "subtitle", "author", "date")
 MAX_CHARACTERS = 1_000_000
 _KEYS = (*HEAD, "format", "assume", "numbers", "require", "tidy")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?!\s*\n)(.*?)^(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+# Where Markdown's structure needs plain spaces, though text pasted from a page has unbreakable ones.
+_MARGIN = re.compile(r"^(?:(?:#+|[-*+>]|\d+[.)]|[a-z]+:)?[ \u00a0])+", re.M)
 # Control characters, and the two that stand for our own pieces on the way through pandoc.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ue000\ue001\ufeff]")
 
@@ -104,6 +106,7 @@ def read_source(path: Path, name: str, notes: list[str]) -> Source:
         raise InputError(f"`{name}` is longer than the limit of {MAX_CHARACTERS:,} characters")
     if not text.strip():
         raise InputError(f"`{name}` is empty; `derive starter` writes a source to begin from")
+    text = _MARGIN.sub(lambda margin: margin[0].replace("\u00a0", " "), text)
     found = _FRONT_MATTER.match(text)
     if found is None:
         return Source(text, start, {}, "")

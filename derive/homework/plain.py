@@ -57,7 +57,10 @@ def read(sheet: Sheet, text: str) -> list[Piece]:
     for start, line in zip(sheet.line_starts, lines, strict=False):
         if len(line) > settings.MAX_FORMULA_CHARACTERS:
             refusal = f"the line is longer than the limit of {settings.MAX_FORMULA_CHARACTERS:,} characters"
-            pieces += [Maths(line[0], spans(sheet.offset + start, 1), Dialect.PLAIN, True, refusal=refusal), Words("\n")]
+            pieces += [
+                Maths(line[0], spans(sheet.offset + start, 1), Dialect.PLAIN, True, refusal=refusal),
+                Words("\n"),
+            ]
             continue
         if _RULE.match(line):
             continue

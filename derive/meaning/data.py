@@ -1,6 +1,7 @@
 """Observed data as users give them: values in a row or a column, or summaries."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -14,6 +15,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?(?:/[1-9
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#\S+[!?A]|[-?.]+", re.I)
 # What could be read in more than one way, and how to settle it.
 _AMBIGUOUS = {
+    r'(?m)^""$': "a value is missing here; give it, or take the row out",
     r"\(\s*[\d.]+\s*\)": "is this bracket a minus sign? Write the number without it",
     r"(?<=\d)[ \t\"]{0,9}[,;][ \t\"]{0,9}[,;](?=[ \t\",;]{0,99}[-+.\d])": "a value is missing here; give it, or take the gap out",
     r'"-?\d+,\d[\d,.]*"|\d,\d+[ \t]+-?\d|\d[ \t]+-?\d+,\d|\d,\d{3}, |, \d{1,3},\d{3}\b': (
@@ -28,6 +30,29 @@ class Data:
 
     values: tuple[Fraction, ...] = ()
     summaries: tuple[Node, ...] = ()
+
+
+def lone_column(cells: Sequence[Sequence[str]]) -> list[str]:
+    """Row by row, the one column of a wider table that holds numbers, if there is just one. An empty cell is `""`."""
+    first = next((k for k, row in enumerate(cells) if len(row) > 1 and any(map(_NUMBER.fullmatch, row))), None)
+    if first is None:
+        return []
+    body = [dict(enumerate(row)) for row in cells[first:]]
+    # In `1,500 kg` the comma is no separator, so a cell that only starts with a digit counts too.
+    numeric = {k for row in body for k, cell in row.items() if re.match(r"[-+−.]?\d", cell)}
+    # R and pandas number the rows, in a first column with no heading.
+    index = [row[0] for row in body if any(row.values())]
+    is_indexed = first and not any(cells[first - 1][:1]) and any(cells[first - 1]) and len(numeric) == 2
+    if is_indexed and any(index == [str(k) for k in range(start, start + len(index))] for start in (0, 1)):
+        numeric.remove(0)
+    # A number above is a value too, in a row that has no remark.
+    if len(numeric) != 1 or any(_NUMBER.fullmatch(cell) for row in cells[:first] for cell in row):
+        return []
+    [column] = numeric
+    # Rows as wide as the values' come after any title. The first of them may be a header.
+    wide = [k for k, row in enumerate(cells[:first]) if any(row) and len(row) >= len(cells[first])]
+    start = min(wide[1:2], default=first)
+    return [""] * start + ["".join(row[column : column + 1]) or '""' * any(row) for row in cells[start:]]
 
 
 def parse_data(text: str, model: Model) -> Data:
@@ -53,8 +78,11 @@ def parse_data(text: str, model: Model) -> Data:
     )
     # But the line just above them is a spoilt value if it holds a number, or the mark of a missing one.
     above = [line for line in lines if line.start() < start and line[0].strip()]
-    if above and any(
-        _NUMBER.fullmatch(word) or _MISSING.fullmatch(word) for word in re.split(r'[\s,;"]+', above[-1][0])
+    if (
+        above
+        and any(_NUMBER.fullmatch(word) or _MISSING.fullmatch(word) for word in re.split(r'[\s,;"]+', above[-1][0]))
+        or above
+        and above[-1][0] == '""'
     ):
         start = above[-1].start()
     cells = [cell for cell in cells if cell.start() >= start]

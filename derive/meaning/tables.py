@@ -43,6 +43,8 @@ def _count(cell: str, row: int) -> int:
     value = _number(cell)
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell):
         raise InputError(f"row {row}: is the point in `{cell}` for thousands? Write counts in digits alone")
+    if not cell:
+        raise InputError(f"row {row}: a count is missing; write 0 where there were none")
     if value is None or value < 0 or value.denominator != 1:
         raise InputError(f"row {row}: `{cell[:30]}` is not a count; each must be a whole number, 0 or more")
     return int(value)
@@ -178,16 +180,20 @@ class Chances:
     second: tuple[Fraction, ...]
 
 
+def _has_number(cells: list[str]) -> bool:
+    return any(_number(cell) is not None for cell in cells)
+
+
 def parse_chances(cells: Sequence[Sequence[str]], columns: str) -> Chances:
     """Rows of a label and two probabilities, below any title and header. `columns` says what the three are."""
     rows = [(place, [cell.strip() for cell in row if cell.strip()]) for place, row in enumerate(cells, 1)]
     rows = [(place, row) for place, row in rows if row and not _TOTAL.fullmatch(row[0])]
-    rows = rows[
-        next((k for k, (_, row) in enumerate(rows) if len(row) > 1 and _number(row[-1]) is not None), len(rows)) :
-    ]
+    rows = rows[next((k for k, (_, row) in enumerate(rows) if _has_number(row[1:])), len(rows)) :]
     values = []
     for place, row in rows:
         pair = [_number(cell) for cell in row[1:]]
+        # Words after the two are remarks.
+        pair = pair if any(value is not None for value in pair[2:]) else pair[:2]
         if len(pair) != 2 or not all(value is not None and 0 <= value <= 1 for value in pair):
             raise InputError(f"row {place} must hold {columns}, the last two being probabilities")
         values.append([value or Fraction(0) for value in pair])
