@@ -57,13 +57,11 @@ def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
         evaluator.work.add(terms)
     folded = evaluator.fold(body, values, evaluator.live(index))
     lower, upper = clipping.of_series(folded, index, lower, upper)
-    function = evaluator.function_of(folded, index, values, often=True)
+    function = compiled.function(evaluator, folded, [index], values)
 
     def one_way(sign: int, first: Number, last: Number) -> Number:
         end = None if mp.isinf(last) else whole(last)
-        return summation.add_up(
-            lambda k: function(mpf(sign * k)), whole(first), end, evaluator.digits, lambda x: function(sign * x)
-        )
+        return summation.add_up(function if sign > 0 else lambda k: function(-k), whole(first), end, evaluator.digits)
 
     def compute() -> Number:
         if mp.isinf(lower):
@@ -103,7 +101,7 @@ def integral(evaluator: Evaluator, term: Term, values: Values) -> Number:
         evaluator.depth += 1
         try:
             cuts = kinks(evaluator, folded, variable, values, min(lower, upper), max(lower, upper))
-            function = evaluator.function_of(folded, variable, values, often=True)
+            function = compiled.function(evaluator, folded, [variable], values)
             return quadrature.integrate(function, lower, upper, evaluator.digits, cuts, may_diverge=not oscillates)
         finally:
             evaluator.depth -= 1

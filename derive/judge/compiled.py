@@ -1,43 +1,179 @@
-"""An integrand as closures on mpmath's raw numbers, which spares the cost of an object at every operation.
+"""A function that is called often, as closures on Arb's balls.
 
-Only the commonest cases are taken here. Every other goes to `arithmetic`, so values and failures are the evaluator's.
+Where a ball comes out wide, or as no number, the evaluator decides that point. So every failure is the evaluator's.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
+from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from flint import arb, ctx
 from mpmath import mp, mpf
-from mpmath.libmp import mpf_add, mpf_exp, mpf_log, mpf_mul, mpf_pow_int, mpf_sum, round_nearest
 
-from derive.judge import arithmetic
-from derive.judge.arithmetic import UNIT, Number
+from derive.judge.arithmetic import UNIT, Number, Undefined, Values
+from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre
 from derive.meaning.term import Term, combined
 
-# A number's sign, mantissa, exponent and count of bits. Zero and the infinities have no mantissa.
-Raw = tuple[int, int, int, int]
-Closure = Callable[[Raw, int], Raw]
+if TYPE_CHECKING:
+    from derive.judge.evaluate import Evaluator
+
+Closure = Callable[[Sequence[Ball]], Ball]
 _ELEMENTARY = frozenset(("value", "sym", "add", "mul", "pow", "fn"))
-_MODEST_BITS = 40
+_EVENTS = frozenset(("cmp", "and", "or", "not"))
+_PLAIN = _ELEMENTARY | _EVENTS | {"cases"}
+# A ball with fewer true bits than this is wide; and sides that differ only in so many last bits may be tied.
+_FEWEST_BITS, _TIED_BITS = 16, 30
 
 
-def compiled(term: Term, variable: str) -> Term:
-    """A folded term, with a closure for each part that is elementary in the variable."""
-    if term.args and term.free == {variable} and term.ops <= _ELEMENTARY:
-        if all(type(part.data) is mpf for part in term.walk() if part.op == "value"):
-            return Term("compiled", (), (_closure(term), variable))
-    if term.op == "mul":
-        # Where an event fails, the factors after it are not computed.
-        term = Term("mul", tuple(sorted(term.args, key=lambda part: not _is_plain_event(part))))
-    return term.map(lambda part: compiled(part, variable)) if term.op in ("mul", "add", "cmp", "cases") else term
+def _normal_chance(z: Ball) -> Ball:
+    return (-z / arb(2).sqrt()).erfc() / 2
 
 
-def _is_plain_event(term: Term) -> bool:
-    """One that has a value everywhere, so that nothing before it can be there to guard it."""
-    return term.op in ("cmp", "and") and not term.has("pow", "fn") and term.ops <= _ELEMENTARY | {"cmp", "and"}
+# By name and number of arguments.
+_FUNCTIONS: dict[tuple[str, int], BallFunction] = {
+    **{(name, 1): getattr(arb, name) for name in "exp log gamma sin cos atan erf erfc sinh cosh tanh".split()},
+    ("abs", 1): abs,
+    ("max", 2): arb.max,
+    ("min", 2): arb.min,
+    ("factorial", 1): lambda n: (n + ONE).gamma(),
+    ("binomial", 2): lambda n, k: (n + ONE).gamma() * (k + ONE).rgamma() * (n - k + ONE).rgamma(),
+    ("beta", 2): lambda a, b: a.gamma() * b.gamma() / (a + b).gamma(),
+    ("Phi", 1): _normal_chance,
+}
 
 
-def value(closure: Closure, x: Number) -> Number:
-    return mp.make_mpf(closure(x._mpf_, mp.prec))
+def function(evaluator: Evaluator, folded: Term, variables: Sequence[str], values: Values, cost: int = 0) -> BallFunction:
+    """A folded term as a function of some variables, at Arb's precision of the moment."""
+    compiler, spend = _Compiler(evaluator, variables, values), evaluator.work.add
+    slowly, cost = compiler.evaluated(folded), cost or 1 + folded.size // 25
+    quickly = compiler.closure(folded) if compiler.takes(folded) else None
+
+    def value(*point: Ball) -> Ball:
+        spend(cost)
+        point = (point[0].mid(),) if len(point) == 1 else tuple(map(arb.mid, point))
+        if quickly:
+            try:
+                found = quickly(point)
+                if found.rel_accuracy_bits() > _FEWEST_BITS and found.is_finite():
+                    return found.mid()
+            except Undefined:
+                pass
+        return slowly(point)
+
+    return value
+
+
+class _Compiler:
+    def __init__(self, evaluator: Evaluator, variables: Sequence[str], values: Values) -> None:
+        self.evaluator, self.variables, self.values = evaluator, list(variables), values
+
+    def takes(self, term: Term) -> bool:
+        match term.op:
+            case "value":
+                return type(term.data) is mpf and mp.isfinite(term.data)
+            case "sym":
+                return term.data in self.variables
+            case "fn":
+                return (term.data, len(term.args)) in _FUNCTIONS
+            case "add":
+                # Outside an integral, the evaluator takes a sum of approximations that cancel for zero.
+                return bool(self.evaluator.depth) or (term.ops <= _PLAIN and not self.evaluator.approximate)
+        return term.op in _PLAIN and not term.has("array")
+
+    def evaluated(self, term: Term) -> Closure:
+        def value(point: Sequence[Ball]) -> Ball:
+            with mp.workprec(ctx.prec):
+                moved = dict(zip(self.variables, map(centre, point), strict=True))
+                return ball(self.evaluator.value(term, {**self.values, **moved}))
+
+        return value
+
+    def closure(self, term: Term) -> Closure:
+        if not self.takes(term):
+            return _finite(self.evaluated(term))
+        if term.op == "value":
+            constant = arb(term.data)
+            return lambda _: constant
+        if term.op == "sym":
+            return itemgetter(self.variables.index(term.data))
+        if term.op in ("mul", "and"):
+            factors = factors_of(term) if term.op == "mul" else term.args
+            events = [self.closure(part) for part in factors if part.op in _EVENTS]
+            return _product(events, [self.closure(part) for part in factors if part.op not in _EVENTS])
+        parts = [self.closure(part) for part in term.args]
+        first, last = parts[0], parts[-1]
+        match term.op:
+            case "add" if len(parts) == 2:
+                return lambda point: first(point) + last(point)
+            case "add":
+                return lambda point: sum([part(point) for part in parts], ZERO)
+            case "pow":
+                return lambda point: first(point) ** last(point)
+            case "cmp":
+                return _comparison(first, term.data, last)
+            case "not":
+                return lambda point: ONE if first(point).is_zero() else ZERO
+            case "or":
+                return lambda point: ZERO if all(part(point).is_zero() for part in parts) else ONE
+            case "cases":
+                return _cases(parts[::2], parts[1::2])
+        applied = _FUNCTIONS[term.data, len(parts)]
+        if len(parts) == 1:
+            return lambda point: applied(first(point))
+        return lambda point: applied(first(point), last(point))
+
+
+def _finite(closure: Closure) -> Closure:
+    def value(point: Sequence[Ball]) -> Ball:
+        if not (found := closure(point)).is_finite():
+            raise Undefined
+        return found
+
+    return value
+
+
+def _product(events: list[Closure], factors: list[Closure]) -> Closure:
+    """Where an event fails, the other factors are not computed."""
+    if len(factors) == 2 and not events:
+        first, second = factors
+        return lambda point: first(point) * second(point)
+
+    def product(point: Sequence[Ball]) -> Ball:
+        for event in events:
+            if event(point).is_zero():
+                return ZERO
+        total = ONE
+        for factor in factors:
+            total *= factor(point)
+        return total
+
+    return product
+
+
+def _comparison(left: Closure, sign: str, right: Closure) -> Closure:
+    below, tied, above = (ONE if sign in signs else ZERO for signs in (("<", "<=", "!="), ("<=", "="), ("!=",)))
+
+    def holds(point: Sequence[Ball]) -> Ball:
+        gap = right(point) - (side := left(point))
+        if gap.is_zero():
+            return tied
+        if not abs(gap) * (1 << max(ctx.prec - _TIED_BITS, 0)) > abs(side):
+            raise Undefined
+        return below if gap > ZERO else above
+
+    return holds
+
+
+def _cases(branches: list[Closure], conditions: list[Closure]) -> Closure:
+    def value(point: Sequence[Ball]) -> Ball:
+        for branch, condition in zip(branches, conditions, strict=True):
+            if not condition(point).is_zero():
+                return branch(point)
+        raise Undefined
+
+    return value
 
 
 def apart(integrand: Term) -> tuple[Number, Term]:
@@ -52,61 +188,3 @@ def apart(integrand: Term) -> tuple[Number, Term]:
 
 def factors_of(term: Term) -> list[Term]:
     return [factor for part in term.args for factor in factors_of(part)] if term.op == "mul" else [term]
-
-
-def _closure(term: Term) -> Closure:
-    if term.op == "sym":
-        return lambda x, precision: x
-    if term.op == "value":
-        constant = term.data._mpf_
-        return lambda x, precision: constant
-    if term.op == "mul":
-        return _product(factors_of(term))
-    parts = [_closure(part) for part in term.args]
-    first, last, name = parts[0], parts[-1], term.data
-    if term.op == "add" and len(parts) == 2:
-        return lambda x, precision: mpf_add(first(x, precision), last(x, precision), precision, round_nearest)
-    if term.op == "add":
-        return lambda x, precision: mpf_sum([part(x, precision) for part in parts], precision, round_nearest)
-    if term.op == "pow":
-        return lambda x, precision: _power(first(x, precision), last(x, precision), precision)
-    if len(parts) == 1:
-        return lambda x, precision: _applied(name, precision, first(x, precision))
-    return lambda x, precision: _applied(name, precision, *[part(x, precision) for part in parts])
-
-
-def _product(factors: list[Term]) -> Closure:
-    first, *others = map(_closure, factors)
-
-    def product(x: Raw, precision: int) -> Raw:
-        total = first(x, precision)
-        for factor in others:
-            total = mpf_mul(total, factor(x, precision), precision, round_nearest)
-        return total
-
-    return product
-
-
-def _is_modest(x: Raw) -> bool:
-    return bool(x[1]) and x[2] + x[3] < _MODEST_BITS
-
-
-# Neighbouring lines of a calculation are integrated on the same nodes, and share most of their factors.
-@lru_cache(maxsize=8192)
-def _applied(name: str, precision: int, *arguments: Raw) -> Raw:
-    if name == "exp" and _is_modest(arguments[0]):
-        return mpf_exp(arguments[0], precision, round_nearest)
-    return arithmetic.apply(name, list(map(mp.make_mpf, arguments)))._mpf_
-
-
-_logarithm = lru_cache(maxsize=8192)(mpf_log)
-
-
-def _power(base: Raw, exponent: Raw, precision: int) -> Raw:
-    negative, mantissa, shift, _ = exponent
-    if base[1] and _is_modest(exponent):
-        if shift >= 0:
-            return mpf_pow_int(base, -(mantissa << shift) if negative else mantissa << shift, precision, round_nearest)
-        if not base[0] and shift < -1:
-            return mpf_exp(mpf_mul(exponent, _logarithm(base, precision + 10, round_nearest)), precision, round_nearest)
-    return arithmetic.power(mp.make_mpf(base), mp.make_mpf(exponent))._mpf_

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from mpmath import mp, mpf
 
-from derive.judge import analysis, arithmetic, arrays, averages, compiled, formal, joint
+from derive.judge import analysis, arithmetic, arrays, averages, formal, joint
 from derive.judge.arithmetic import (
     NIL,
     UNIT,
@@ -139,15 +139,10 @@ class Evaluator:
         listed = [self.value(body, {**values, term.data: mpf(k)}) for k in self.indices(known(UNIT), size, values)]
         return arithmetic.apply("ranked", [self.value(rank, values), *listed])
 
-    def function_of(self, body: Term, variable: str, values: Values, often: bool = False) -> Function:
-        """The body as a function of one variable, with all that is constant in it computed once.
-
-        One that is called `often`, and on plain numbers, is worth compiling.
-        """
+    def function_of(self, body: Term, variable: str, values: Values) -> Function:
+        """The body as a function of one variable, with all that is constant in it computed once."""
         folded, inner = self.fold(body, values, self.live(variable)), dict(values)
         cost = 1 + folded.size // 25
-        if often and (self.depth or not (self.approximate and folded.has("add"))):
-            folded = compiled.compiled(folded, variable)
 
         def function(x: Number) -> Number:
             self.work.add(cost)
@@ -244,7 +239,6 @@ class _Rules(dict[str, Rule]):
 _RULES = _Rules(
     {
         "value": lambda _, term, values: term.data,
-        "compiled": lambda _, term, values: compiled.value(term.data[0], values[term.data[1]]),
         "num": lambda _, term, values: real(term.data),
         "decimal": lambda _, term, values: real(term.data[0]),
         "const": lambda _, term, values: +{"pi": mp.pi, "e": mp.e, "infty": mp.inf}[term.data],

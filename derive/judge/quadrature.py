@@ -6,23 +6,13 @@ Oscillating tails and tails as slow as 1/(x log² x) are not settled: they raise
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
+from flint import arb, ctx
 from mpmath import mp, mpf
 
-from derive.judge.arithmetic import (
-    NIL,
-    UNIT,
-    Function,
-    NoValue,
-    Number,
-    Overflow,
-    Undefined,
-    Unsure,
-    summit,
-    unless_undefined,
-)
+from derive.judge.arithmetic import NIL, NoValue, Number, Overflow, Undefined, Unsure, summit, unless_undefined
+from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, precision
 
 _LEVELS, _SPLITS, _FINEST = 7, 3, 128
 # How far the rule runs in its own variable, in halves; and how many bits may separate a node from an end.
@@ -30,96 +20,101 @@ _FURTHEST, _MOST_BITS = 22, 6000
 
 
 @lru_cache(maxsize=20_000)
-def _node(rule: str, step: int, precision: int) -> tuple[Number, Number]:
-    """The offset and weight at t = step/_FINEST, on a range of unit length or scale."""
-    t = mpf(step) / _FINEST
+def _node(rule: str, step: int, bits: int) -> tuple[Ball, Ball, int]:
+    """The offset, the weight and the offset's magnitude at t = step/_FINEST, on a range of unit length or scale."""
+    t, pi = arb(step) / _FINEST, arb.pi()
     if rule == "finite":
-        share = 1 / (1 + mp.exp(mp.pi * mp.sinh(abs(t))))
-        return share, mp.pi * mp.cosh(t) * share * (1 - share)
-    if rule == "light":
-        offset = mp.exp(t - mp.exp(-t))
-        return offset, offset * (1 + mp.exp(-t))
-    offset = mp.exp(mp.pi / 2 * mp.sinh(t))
-    return offset, offset * mp.pi / 2 * mp.cosh(t)
+        share = 1 / (1 + (pi * abs(t).sinh()).exp())
+        offset, weight = -share if step > 0 else share, pi * t.cosh() * share * (1 - share)
+    elif rule == "light":
+        offset = (t - (-t).exp()).exp()
+        weight = offset * (1 + (-t).exp())
+    else:
+        offset = (pi / 2 * t.sinh()).exp()
+        weight = offset * pi / 2 * t.cosh()
+    return offset.mid(), weight.mid(), _magnitude(offset)
 
 
-@lru_cache(maxsize=20_000)
-def _scaled_node(rule: str, step: int, precision: int, raw_scale: tuple[int, ...]) -> tuple[Number, Number]:
-    (offset, weight), scale = _node(rule, step, precision), mp.make_mpf(raw_scale)
-    return (-offset if rule == "finite" and step > 0 else offset) * scale, weight * abs(scale)
+def _magnitude(value: Ball) -> int:
+    mantissa, exponent = value.mid().man_exp()
+    return int(mantissa.bit_length() + exponent)
 
 
-def _near(function: Function, end: Number, offset: Number) -> Number:
-    """The function at a distance from an end, with the precision that keeps the two apart."""
-    if not end:
+class _End:
+    """A finite end of a range."""
+
+    def __init__(self, function: BallFunction, place: Number) -> None:
+        self.function, self.place, self.magnitude = function, ball(place), mp.mag(place) if place else None
+
+    def near(self, offset: Ball, magnitude: int) -> Ball:
+        """The function at a distance from the end, with the precision that keeps the two apart."""
+        if self.magnitude is None:
+            try:
+                return self.function(offset)
+            except Undefined:
+                # As e^x - 1 does, a denominator may round to zero.
+                if not 12 < (lost := -magnitude) < _MOST_BITS:
+                    raise
+        elif (lost := self.magnitude - magnitude) < 12:
+            return self.function(self.place + offset)
+        if lost > _MOST_BITS:
+            raise Unsure("the integrand is too singular at an end")
+        ctx.prec += lost
         try:
-            return function(offset)
-        except Undefined:
-            # As e^x - 1 does, a denominator may round to zero.
-            if not 12 < (lost := -mp.mag(offset)) < _MOST_BITS:
-                raise
-    elif (lost := mp.mag(end) - mp.mag(offset)) < 12:
-        return function(end + offset)
-    if lost > _MOST_BITS:
-        raise Unsure("the integrand is too singular at an end")
-    with mp.extraprec(lost):
-        return function(end + offset)
+            return self.function(self.place + offset)
+        finally:
+            ctx.prec -= lost
+
+    def keeps_mass(self, direction: int, outward: bool) -> int:
+        """The sign of the integrand if distance × value does not fall, toward infinity or toward the end; else 0."""
+        sign = 0
+        for powers in ((30, 60), (300, 600)):
+            distances = [(arb(10) ** (power if outward else -power)).mid() for power in powers]
+            try:
+                near, far = (centre(d * self.near(direction * d, _magnitude(d))) for d in distances)
+            except (Overflow, Undefined):
+                return sign
+            if not far or abs(far) < abs(near) * 0.999:
+                return 0
+            sign = 1 if far > 0 else -1
+        return sign
 
 
-def _keeps_mass(function: Function, end: Number, direction: int, outward: bool) -> int:
-    """The sign of the integrand if distance × value does not fall, toward infinity or toward an end; else 0."""
-    sign = 0
-    for powers in ((30, 60), (300, 600)):
-        distances = [mpf(10) ** (power if outward else -power) for power in powers]
-        try:
-            near, far = (distance * _near(function, end, direction * distance) for distance in distances)
-        except (Overflow, Undefined):
-            return sign
-        if not far or abs(far) < abs(near) * 0.999:
-            return 0
-        sign = 1 if far > 0 else -1
-    return sign
-
-
-@dataclass
 class _Piece:
     """A range with at least one finite end. An infinite one runs from `start` in the direction of `scale`."""
 
-    function: Function
-    start: Number
-    stop: Number
-    tolerance: Number
-    may_diverge: bool
-    rule: str = "finite"
-    scale: Number = UNIT
+    def __init__(self, function: BallFunction, start: Number, stop: Number, tolerance: Number, may_diverge: bool) -> None:
+        self.function, self.start, self.stop = function, start, stop
+        self.tolerance, self.may_diverge = tolerance, may_diverge
+        # The ends that nodes are measured from: at steps up to 0, and at those after.
+        self.ends = [_End(function, start), _End(function, start if mp.isinf(stop) else stop)]
+        self.rule, self.scale = self.outward_rule() if mp.isinf(stop) else ("finite", ball(stop - start))
+        self.magnitude, self.bits = _magnitude(self.scale), ctx.prec
 
-    def place(self, step: int) -> tuple[Number, Number, Number]:
-        offset, weight = _scaled_node(self.rule, step, mp.prec, self.scale._mpf_)
-        return self.stop if self.rule == "finite" and step > 0 else self.start, offset, weight
+    def outward_rule(self) -> tuple[str, Ball]:
+        start, direction = self.ends[0].place, 1 if self.stop > 0 else -1
 
-    def term(self, step: int) -> Number:
-        end, offset, weight = self.place(step)
-        return weight * _near(self.function, end, offset)
+        def mass(distance: Ball) -> Ball:
+            value = unless_undefined(self.function, start + direction * distance)
+            return ZERO if value is None else abs(distance * value).mid()
 
-    def choose_rule(self) -> None:
-        if not mp.isinf(self.stop):
-            self.scale = mpf(self.stop - self.start)
-            return
-        direction = 1 if self.stop > 0 else -1
-
-        def mass(distance: Number) -> Number:
-            return abs(distance * (unless_undefined(self.function, self.start + direction * distance) or NIL))
-
-        scale, height = UNIT, mass(UNIT)
-        for ratio in (mpf(4), mpf(0.25)):
+        scale, height = ONE, mass(ONE)
+        for ratio in (4, 0.25):
             while 1e-9 < scale < 1e9 and (higher := mass(scale * ratio)) > height:
                 scale, height = scale * ratio, higher
-        self.scale = direction * scale
-        self.rule = "light" if mass(scale * 400) <= height * self.tolerance * 1e-12 else "heavy"
+        return "light" if mass(scale * 400) <= height * ball(self.tolerance) * 1e-12 else "heavy", direction * scale
 
-    def first_pass(self, terms: dict[int, Number]) -> int:
+    def place(self, step: int) -> Number:
+        return centre(self.ends[step > 0].place + _node(self.rule, step, self.bits)[0] * self.scale)
+
+    def term(self, step: int) -> Ball:
+        """The weight times the value, on a range of unit scale."""
+        offset, weight, magnitude = _node(self.rule, step, self.bits)
+        return (weight * self.ends[step > 0].near(offset * self.scale, magnitude + self.magnitude)).mid()
+
+    def first_pass(self, terms: dict[int, Ball]) -> int:
         """Runs outward both ways until the terms are negligible. Returns a sign if the integral diverges."""
-        half, signs = _FINEST // 2, set()
+        half, signs, negligible = _FINEST // 2, set(), ball(self.tolerance / 100)
         terms[0] = self.term(0)
         largest = abs(terms[0])
         for direction in (1, -1):
@@ -127,24 +122,23 @@ class _Piece:
             probed = not self.may_diverge
             for count in range(1, _FURTHEST + 1):
                 step = direction * count * half
-                end, offset, _ = self.place(step)
-                if not probed and abs(mp.mag(offset / self.scale)) > (30 if outward else 130):
+                offset, _, magnitude = _node(self.rule, step, self.bits)
+                if not probed and abs(magnitude) > (30 if outward else 130):
                     probed = True
-                    if sign := _keeps_mass(self.function, end, 1 if offset > 0 else -1, outward):
+                    if sign := self.ends[step > 0].keeps_mass(1 if offset * self.scale > 0 else -1, outward):
                         signs.add(sign)
                         break
                 try:
                     terms[step] = self.term(step)
                 except Undefined:
-                    if outward or mp.mag(offset / self.scale) > 20 - mp.prec:
+                    if outward or magnitude > 20 - self.bits:
                         raise
                     raise Unsure("the integrand is too singular at an end") from None
+                if not terms[step].is_finite():
+                    raise Unsure("the quadrature does not settle")
                 # A run of exact zeros may yet give way to mass, as that of an event does.
                 largest = max(largest, abs(terms[step]))
-                if (
-                    count >= (12 if outward and not largest else 4)
-                    and abs(terms[step]) <= self.tolerance * largest / 100
-                ):
+                if count >= (12 if outward and largest.is_zero() else 4) and abs(terms[step]) <= negligible * largest:
                     break
             else:
                 raise Unsure("the integrand falls too slowly")
@@ -152,44 +146,44 @@ class _Piece:
             raise NoValue
         return signs.pop() if signs else 0
 
-    def rises_inside(self, low: int, peak: int, high: int) -> bool:
+    def rises_inside(self, terms: dict[int, Ball], low: int, peak: int, high: int) -> bool:
         """Whether the function is greater at the peak than at both ends. The rule copes with a peak at an end."""
-        first, top, last = (abs(_near(self.function, *self.place(step)[:2])) for step in (low, peak, high))
-        return bool(top > max(first, last))
+        first, top, last = (abs(terms[step] / _node(self.rule, step, self.bits)[1]) for step in (low, peak, high))
+        return bool(top > first and top > last)
 
     def integrate(self, splits: int) -> tuple[Number, Number]:
         """The integral, and that of the absolute value."""
-        self.choose_rule()
-        terms: dict[int, Number] = {}
+        terms: dict[int, Ball] = {}
         if sign := self.first_pass(terms):
             return sign * mp.inf, mp.inf
-        low, high = min(terms), max(terms)
-        spacing = _FINEST // 2
-        previous = mp.fsum(terms.values()) * spacing / _FINEST
+        low, high, spacing = min(terms), max(terms), _FINEST // 2
+        sizes = {step: abs(term) for step, term in terms.items()}
+        previous, tolerance = sum(terms.values(), ZERO) * spacing, ball(self.tolerance)
         for level in range(2, _LEVELS + 1):
             spacing //= 2
-            terms.update({step: self.term(step) for step in range(low + spacing, high, 2 * spacing)})
-            total, mass = (mp.fsum(terms.values(), absolute=flag) * spacing / _FINEST for flag in (False, True))
+            for step in range(low + spacing, high, 2 * spacing):
+                terms[step] = term = self.term(step)
+                sizes[step] = abs(term)
+            total, mass = sum(terms.values(), ZERO) * spacing, sum(sizes.values(), ZERO) * spacing
             # Each halving about doubles the digits, so the last change overstates the error.
-            if level > 2 and abs(total - previous) <= mass * self.tolerance**0.7:
-                return total, mass
-            sizes = {step: abs(term) for step, term in terms.items()}
+            if level > 2 and abs(total - previous) <= mass * tolerance**0.7:
+                return centre(total * abs(self.scale) / _FINEST), centre(mass * abs(self.scale) / _FINEST)
             peak = max(sizes, key=sizes.__getitem__)
-            if level > 2 and sizes[peak] * spacing / _FINEST > mass * 0.3 and self.rises_inside(low, peak, high):
+            if level > 2 and sizes[peak] * spacing > mass * 0.3 and self.rises_inside(terms, low, peak, high):
                 break
-            cut = sizes[peak] * self.tolerance / 1000
+            cut = sizes[peak] * tolerance / 1000
             needed = [step for step, size in sizes.items() if size > cut] or [0]
             low, high, previous = max(low, min(needed) - spacing), min(high, max(needed) + spacing), total
         if not splits:
             raise Unsure("the quadrature does not settle")
-        around = [sum(self.place(step)[:2]) for step in (peak - spacing, peak + spacing)]
-        middle = summit(lambda x: abs(self.function(x)), min(around), max(around), 30)
+        around = [self.place(step) for step in (peak - spacing, peak + spacing)]
+        middle = summit(lambda x: abs(self.function(ball(x))), min(around), max(around), 30)
         ends = sorted((self.start, self.stop))
         return _over([ends[0], middle, ends[1]], self.function, self.tolerance, self.may_diverge, splits - 1)
 
 
 def _over(
-    cuts: Sequence[Number], function: Function, tolerance: Number, may_diverge: bool, splits: int
+    cuts: Sequence[Number], function: BallFunction, tolerance: Number, may_diverge: bool, splits: int
 ) -> tuple[Number, Number]:
     total = mass = NIL
     for a, b in zip(cuts, cuts[1:], strict=False):
@@ -204,7 +198,7 @@ def _over(
 
 
 def integrate(
-    function: Function,
+    function: BallFunction,
     lower: Number,
     upper: Number,
     digits: int,
@@ -217,5 +211,6 @@ def integrate(
         mp.isinf(lower) and mp.isinf(upper) and lower < upper
     )
     tolerance = mpf(10) ** -digits
-    total, mass = _over([lower, *inside, upper], function, tolerance, may_diverge, _SPLITS)
+    with precision(mp.prec):
+        total, mass = _over([lower, *inside, upper], function, tolerance, may_diverge, _SPLITS)
     return NIL if abs(total) < mass * tolerance * 10 else total
