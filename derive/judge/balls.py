@@ -40,7 +40,10 @@ def precision(bits: int) -> Iterator[None]:
 
 def on_numbers(function: BallFunction) -> Callable[..., Number]:
     def converted(*point: Number) -> Number:
-        with precision(mp.prec):
+        outer, ctx.prec = ctx.prec, mp.prec
+        try:
             return centre(function(*map(ball, point)))
+        finally:
+            ctx.prec = outer
 
     return converted

@@ -13,7 +13,7 @@ from flint import arb, ctx
 from mpmath import mp, mpf
 
 from derive.judge.arithmetic import UNIT, Number, Undefined, Values
-from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre
+from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, on_numbers
 from derive.meaning.term import Term, combined
 
 if TYPE_CHECKING:
@@ -44,7 +44,9 @@ _FUNCTIONS: dict[tuple[str, int], BallFunction] = {
 }
 
 
-def function(evaluator: Evaluator, folded: Term, variables: Sequence[str], values: Values, cost: int = 0) -> BallFunction:
+def function(
+    evaluator: Evaluator, folded: Term, variables: Sequence[str], values: Values, cost: int = 0
+) -> BallFunction:
     """A folded term as a function of some variables, at Arb's precision of the moment."""
     compiler, spend = _Compiler(evaluator, variables, values), evaluator.work.add
     slowly, cost = compiler.evaluated(folded), cost or 1 + folded.size // 25
@@ -63,6 +65,11 @@ def function(evaluator: Evaluator, folded: Term, variables: Sequence[str], value
         return slowly(point)
 
     return value
+
+
+def of_numbers(evaluator: Evaluator, term: Term, variables: Sequence[str], values: Values) -> Callable[..., Number]:
+    """Any term as such a function, from mpmath's numbers to one, at mpmath's precision of the moment."""
+    return on_numbers(function(evaluator, evaluator.fold(term, values, evaluator.live(*variables)), variables, values))
 
 
 class _Compiler:

@@ -83,7 +83,9 @@ class _End:
 class _Piece:
     """A range with at least one finite end. An infinite one runs from `start` in the direction of `scale`."""
 
-    def __init__(self, function: BallFunction, start: Number, stop: Number, tolerance: Number, may_diverge: bool) -> None:
+    def __init__(
+        self, function: BallFunction, start: Number, stop: Number, tolerance: Number, may_diverge: bool
+    ) -> None:
         self.function, self.start, self.stop = function, start, stop
         self.tolerance, self.may_diverge = tolerance, may_diverge
         # The ends that nodes are measured from: at steps up to 0, and at those after.

@@ -2,7 +2,7 @@
 
 from mpmath import mp, mpf
 
-from derive.judge import roots, rounding
+from derive.judge import compiled, roots, rounding
 from derive.judge.arithmetic import Function, Number, Undefined, Work, real, unless_undefined
 from derive.judge.evaluate import Evaluator
 from derive.judge.trials import Failure, Trial, is_analytic
@@ -103,7 +103,7 @@ def _zeros(evaluator: Evaluator, gap: Term, variable: str, far: tuple[Number, ..
         work.add(world.tables[key][1])
     else:
         before = work.done
-        zeros = roots.all_zeros(evaluator.function_of(gap, variable, {}, often=True), [*_scan(world, variable), *far])
+        zeros = roots.all_zeros(compiled.of_numbers(evaluator, gap, [variable], {}), [*_scan(world, variable), *far])
         world.tables[key] = zeros, work.done - before
     return world.tables[key][0]
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from random import Random
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from derive.errors import NoDerivation
+from derive.meaning.contents import free_symbols, has
 from derive.meaning.held import Expr, Held, Ranked, item_name, items_in, symbol
+from derive.meaning.quotients import is_rational
 from derive.meaning.setting import Setting
+from derive.meaning.slack import NONNEGATIVE, POSITIVE, UNKNOWN, Slack, slack_of
 from derive.meaning.symbolic import to_sympy
-
-POSITIVE, NONNEGATIVE, UNKNOWN = 2, 1, 0
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,22 @@ class Signs:
     # Expressions known to be positive (True) or at least zero (False).
     known: tuple[tuple[Expr, bool], ...] = ()
     integers: frozenset[str] = frozenset()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.known, self.integers))
+
+    @cached_property
+    def stated(self) -> dict[Expr, list[tuple[Expr, int]]]:
+        """For each part that is known to exceed some number: what may be added to it, and the level of the sum."""
+        found: dict[Expr, list[tuple[Expr, int]]] = {}
+        for known, strict in self.known:
+            offset, part = known.as_coeff_Add()
+            found.setdefault(part, []).append((offset, POSITIVE if strict else NONNEGATIVE))
+        return found
 
     def positive(self, expression: Expr) -> bool:
         return _level(self, sympy.sympify(expression, strict=True)) == POSITIVE
@@ -42,30 +59,20 @@ class Signs:
         return bool(expression.is_Integer) or found in self.integers
 
     def given(self, expression: Expr, strict: bool = True) -> Signs:
-        expression = _unindexed(expression)
-        if expression.is_number or (expression, strict) in self.known:
-            return self
-        if strict and self.is_integer(expression):
-            expression, strict = expression - 1, False
-        return replace(self, known=(*self.known, (expression, strict)))
+        return _given(self, expression, strict)
 
     def between(self, variable: Expr, lower: Expr, upper: Expr, whole: bool = False) -> Signs:
         """The signs under a sum or an integral, where the variable means nothing that it meant outside."""
-        integers = self.integers | {variable.name} if whole else self.integers - {variable.name}
-        inside = Signs(tuple(pair for pair in self.known if not pair[0].has(variable)), integers)
-        for gap in (variable - lower, upper - variable):
-            inside = inside if gap.has(sympy.oo, -sympy.oo) else inside.given(gap, strict=not whole)
-        return inside
+        return _between(self, variable, sympy.sympify(lower, strict=True), sympy.sympify(upper, strict=True), whole)
 
     def under(self, operation: Expr) -> Signs:
         variable, lower, upper = operation.limits[0]
         return self.between(variable, lower, upper, whole=not isinstance(operation, sympy.Integral))
 
     @cached_property
-    def slack(self) -> dict[Expr, Expr]:
-        """Each bounded symbol in terms of new ones that are merely positive: p = s/(1+s) for 0 < p < 1."""
-        rational = (pair for pair in self.known if _is_rational(pair[0]))
-        return _slack(tuple(sorted(rational, key=lambda pair: len(pair[0].free_symbols))))
+    def slack(self) -> Slack:
+        rational = (pair for pair in self.known if is_rational(pair[0]))
+        return slack_of(tuple(sorted(rational, key=lambda pair: len(free_symbols(pair[0])))))
 
     def probe(self, expression: Expr, which: int = 0) -> Expr | None:
         """The value at one admissible point, which proves nothing; None where it is no real number there."""
@@ -77,67 +84,34 @@ class Signs:
         value = value if value.is_Rational or value.is_infinite else value.evalf(40, chop=1e-30)
         return value if value.is_extended_real and value.is_Number else None
 
-    @cached_property
+    @property
     def probes(self) -> list[dict[Expr, Expr]]:
-        """Some admissible points. Under `None` stands the value for any symbol that has no bound."""
-        random, points = Random(0), []
-        unknowns = sorted({found for value in self.slack.values() for found in value.free_symbols}, key=_age)
-        for free in (-97, 97, 0, 1, -1, 5):
-            drawn = {
-                u: sympy.Rational(9) ** random.randint(-2, 2) if u.is_Dummy else sympy.Integer(free) for u in unknowns
-            }
-            points.append({None: sympy.Integer(free)} | {s: v.xreplace(drawn) for s, v in self.slack.items()})
-        return points
+        return self.slack.points
 
 
-@lru_cache(maxsize=1024)
-def _slack(known: tuple[tuple[Expr, bool], ...]) -> dict[Expr, Expr]:
-    """One bound at a time, so that signs which differ only in their last share the work on the others."""
-    if not known:
-        return {}
-    values, (expression, strict) = _slack(known[:-1]), known[-1]
-    top, bottom = expression.xreplace(values).as_numer_denom()
-    top = sympy.expand(top)
-    if not sympy.expand(bottom).is_positive or top.is_positive or (top.is_nonnegative and not strict):
-        return values
-    solved = _solve_for_slack(top, strict)
-    return {old: new.xreplace(solved) for old, new in values.items()} | solved
+@lru_cache(maxsize=2048)
+def _given(signs: Signs, expression: Expr, strict: bool) -> Signs:
+    expression = _unindexed(expression)
+    if expression.is_number or (expression, strict) in signs.known:
+        return signs
+    if strict and signs.is_integer(expression):
+        expression, strict = expression - 1, False
+    return Signs((*signs.known, (expression, strict)), signs.integers)
 
 
-def _age(unknown: Expr) -> tuple[str, int]:
-    return ("", unknown.dummy_index) if unknown.is_Dummy else (unknown.name, 0)
-
-
-def _solve_for_slack(gap: Expr, strict: bool) -> dict[Expr, Expr]:
-    fresh = sympy.Dummy(positive=True) if strict else sympy.Dummy(nonnegative=True)
-    for unknown in sorted(gap.free_symbols, key=lambda found: (found.is_Dummy, _age(found))):
-        slope = gap.coeff(unknown)
-        rest = sympy.expand(gap - slope * unknown)
-        if rest.has(unknown) or not (slope.is_positive or slope.is_negative):
-            continue
-        if not unknown.is_Dummy or (slope.is_positive and rest.is_nonpositive):
-            return {unknown: (fresh - rest) / slope}
-        if slope.is_negative and rest.is_positive:
-            return {unknown: rest / -slope / (1 + fresh) if unknown.is_positive else rest / -slope * _share(strict)}
-    return {}
-
-
-def _share(strict: bool) -> Expr:
-    part = sympy.Dummy(nonnegative=True)
-    return part / (part + sympy.Dummy(positive=True) if strict else part + sympy.Dummy(nonnegative=True))
-
-
-def _is_rational(expression: Expr) -> bool:
-    if expression.is_Pow:
-        return bool(expression.exp.is_Integer) and abs(expression.exp) <= 12 and _is_rational(expression.base)
-    return bool(expression.is_Atom) or (
-        bool(expression.is_Add or expression.is_Mul) and all(map(_is_rational, expression.args))
-    )
+@lru_cache(maxsize=2048)
+def _between(signs: Signs, variable: Expr, lower: Expr, upper: Expr, whole: bool) -> Signs:
+    integers = signs.integers | {variable.name} if whole else signs.integers - {variable.name}
+    inside = Signs(tuple(pair for pair in signs.known if not has(pair[0], variable)), integers)
+    for smaller, larger in ((lower, variable), (variable, upper)):
+        if not has(smaller, sympy.oo, -sympy.oo) and not has(larger, sympy.oo, -sympy.oo):
+            inside = inside.given(larger - smaller, strict=not whole)
+    return inside
 
 
 def _unindexed(expression: Expr) -> Expr:
     """What holds of x holds of each x_i. Two items of one list stay apart."""
-    if expression.has(sympy.Sum, sympy.Product, Ranked):
+    if not has(expression, AppliedUndef) or has(expression, sympy.Sum, sympy.Product, Ranked):
         return expression
     items = items_in(expression)
     names = [item_name(found) for found in items]
@@ -147,19 +121,14 @@ def _unindexed(expression: Expr) -> Expr:
 
 @lru_cache(maxsize=8192)
 def _level(signs: Signs, expression: Expr) -> int:
-    if expression.is_number and not expression.has(sympy.Integral, sympy.Sum, Held):
+    if expression.is_Rational:
+        return POSITIVE if expression.p > 0 else UNKNOWN if expression.p else NONNEGATIVE
+    if not has(expression, sympy.Symbol, Held) and expression.is_number:
         return POSITIVE if expression.is_extended_positive else NONNEGATIVE if expression.is_zero else UNKNOWN
     expression = _unindexed(expression)
-    stated = max(
-        (POSITIVE if strict else NONNEGATIVE for known, strict in signs.known if _exceeds(expression, known)),
-        default=UNKNOWN,
-    )
+    offset, part = expression.as_coeff_Add()
+    stated = max((level for least, level in signs.stated.get(part, ()) if offset >= least), default=UNKNOWN)
     return stated if stated == POSITIVE else max(stated, _by_structure(signs, expression))
-
-
-def _exceeds(expression: Expr, known: Expr) -> bool:
-    (offset, part), (known_offset, known_part) = expression.as_coeff_Add(), known.as_coeff_Add()
-    return bool(part == known_part and offset >= known_offset)
 
 
 def _by_structure(signs: Signs, expression: Expr) -> int:
@@ -217,30 +186,9 @@ def _negative_level(signs: Signs, expression: Expr) -> int:
 def _of_sum(signs: Signs, expression: Expr) -> int:
     if expression.is_Add:
         levels = [_level(signs, term) for term in expression.args]
-        if min(levels) and (max(levels) == POSITIVE or not _is_rational(expression)):
+        if min(levels) and (max(levels) == POSITIVE or not is_rational(expression)):
             return max(levels)
-    if not _is_rational(expression):
-        return _against_one(signs, expression)
-    if not expression.free_symbols & signs.slack.keys():
-        return UNKNOWN
-    # Multiplying out is slow, so a few points first rule out what is plainly negative somewhere.
-    for point in signs.probes:
-        value = expression.xreplace(point)
-        value = value.xreplace(dict.fromkeys(value.free_symbols, point[None]))
-        if value.is_Rational and value < 0:
-            return UNKNOWN
-    top, bottom = (sympy.expand(part) for part in expression.xreplace(signs.slack).as_numer_denom())
-    levels = [_of_terms(top), _of_terms(bottom)]
-    if not all(levels):
-        levels = [_of_terms(-top), _of_terms(-bottom)]
-    return levels[0] if levels[1] else UNKNOWN
-
-
-def _of_terms(polynomial: Expr) -> int:
-    terms = sympy.Add.make_args(polynomial)
-    if not all(term.is_nonnegative for term in terms):
-        return UNKNOWN
-    return POSITIVE if any(term.is_positive for term in terms) else NONNEGATIVE
+    return signs.slack.level(expression) if is_rational(expression) else _against_one(signs, expression)
 
 
 def _against_one(signs: Signs, expression: Expr) -> int:
@@ -262,9 +210,9 @@ def signs_of(setting: Setting) -> Signs:
         if condition.op == "cmp" and condition.data in ("<", "<="):
             with suppress(NoDerivation):
                 gap = to_sympy(condition.args[1] - condition.args[0])
-                signs = signs if gap.has(sympy.oo, -sympy.oo) else signs.given(gap, condition.data == "<")
+                signs = signs if has(gap, sympy.oo, -sympy.oo) else signs.given(gap, condition.data == "<")
     for name, density in setting.densities.items():
         with suppress(NoDerivation):
-            for gap in (symbol(name) - to_sympy(density.lower), to_sympy(density.upper) - symbol(name)):
-                signs = signs if gap.has(sympy.oo) else signs.given(gap, not density.discrete)
+            for end, side in ((to_sympy(density.lower), 1), (to_sympy(density.upper), -1)):
+                signs = signs if end.is_infinite else signs.given(side * (symbol(name) - end), not density.discrete)
     return signs
