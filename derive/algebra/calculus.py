@@ -5,10 +5,11 @@ from dataclasses import replace
 import sympy
 
 from derive.algebra import integrals, last_resort, series
-from derive.algebra.forms import size, tidy
+from derive.algebra.ink import size
 from derive.algebra.kernels import STANDARDISE
 from derive.algebra.moves import Move
 from derive.algebra.samples import is_over_sample
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Bracket, Expr, Held, release
 from derive.meaning.signs import Signs

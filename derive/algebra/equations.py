@@ -2,7 +2,10 @@
 
 import sympy
 
-from derive.algebra.forms import Masks, factored, linear, polynomial, size, tidy
+from derive.algebra.expansion import linear, polynomial
+from derive.algebra.factoring import Masks, factored
+from derive.algebra.ink import size
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr, Mean
 from derive.meaning.signs import Signs
 

@@ -10,7 +10,9 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 from sympy.utilities.iterables import multiset_partitions
 
-from derive.algebra.forms import factored, gathered, linear, separated, terms_in
+from derive.algebra.expansion import linear, terms_in
+from derive.algebra.factoring import factored
+from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Move
 from derive.algebra.samples import spread_all
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, symbol

@@ -4,7 +4,9 @@ from functools import lru_cache
 
 import sympy
 
-from derive.algebra.forms import factored, gathered, linear, polynomial, separated, split, terms_in
+from derive.algebra.expansion import linear, polynomial, split, terms_in
+from derive.algebra.factoring import factored
+from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges
 from derive.meaning.held import Expr, Phi, symbol
 from derive.meaning.signs import Signs

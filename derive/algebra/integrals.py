@@ -6,7 +6,9 @@ from functools import lru_cache
 import sympy
 
 from derive.algebra import growth, kernels
-from derive.algebra.forms import Masks, factored, gathered, linear, polynomial, separated, terms_in
+from derive.algebra.expansion import linear, polynomial, terms_in
+from derive.algebra.factoring import Masks, factored
+from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.normal import is_zero
 from derive.algebra.substitutions import split_integrand, substitutions

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from derive.algebra.forms import factored, gathered, linear, polynomial, separated, split, terms_in, tidy
+from derive.algebra.expansion import linear, polynomial, split, terms_in
+from derive.algebra.factoring import factored
+from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges, Move
+from derive.algebra.tidying import tidy
 from derive.meaning import symbolic
 from derive.meaning.held import Bracket, Expr, Held, NormalQuantile, Phi, symbol
 from derive.meaning.signs import Signs

@@ -4,7 +4,8 @@ from fractions import Fraction
 
 import sympy
 
-from derive.algebra.forms import BOUND, as_gammas, factored, separated
+from derive.algebra.factoring import factored
+from derive.algebra.forms import BOUND, as_gammas, separated
 from derive.algebra.polynomials import Polynomial, Ring, added, constant, multiplied, raised
 from derive.meaning.held import Expr, Ranked
 from derive.meaning.signs import Signs

@@ -4,7 +4,10 @@ from collections import Counter
 
 import sympy
 
-from derive.algebra.forms import as_gammas, factored, linear, tidy
+from derive.algebra.expansion import linear
+from derive.algebra.factoring import factored
+from derive.algebra.forms import as_gammas
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 

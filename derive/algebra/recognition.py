@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import sympy
 
 from derive.algebra import kernels
-from derive.algebra.forms import polynomial, separated, tidy
+from derive.algebra.expansion import polynomial
+from derive.algebra.forms import separated
 from derive.algebra.normal import is_zero
 from derive.algebra.ratios import term_ratio
 from derive.algebra.substitutions import split_integrand
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 

@@ -7,7 +7,8 @@ from functools import cmp_to_key
 import sympy
 
 from derive.algebra.equations import roots
-from derive.algebra.forms import factored, tidy
+from derive.algebra.factoring import factored
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs

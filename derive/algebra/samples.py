@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import sympy
 
-from derive.algebra.forms import gathered, separated, split, terms_in
+from derive.algebra.expansion import split, terms_in
+from derive.algebra.forms import gathered, separated
 from derive.meaning.held import Expr, items_in, rebuilt
 from derive.meaning.signs import Signs
 

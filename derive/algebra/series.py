@@ -11,12 +11,15 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 
 from derive.algebra import growth, telescoping
-from derive.algebra.forms import as_gammas, factored, gathered, polynomial, separated, terms_in, tidy
+from derive.algebra.expansion import polynomial, terms_in
+from derive.algebra.factoring import factored
+from derive.algebra.forms import as_gammas, gathered, separated
 from derive.algebra.integrals import pull_constants
 from derive.algebra.moves import Move
 from derive.algebra.normal import are_equal
 from derive.algebra.ratios import polynomial_part, term_ratio
 from derive.algebra.substitutions import fresh_symbol
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr, Held
 from derive.meaning.signs import Signs
 

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 import sympy
 
 from derive.algebra import growth
-from derive.algebra.forms import expanded, factored, gathered, linear, polynomial, separated, split, terms_in, tidy
+from derive.algebra.expansion import expanded, linear, polynomial, split, terms_in
+from derive.algebra.factoring import factored
+from derive.algebra.forms import gathered, separated
 from derive.algebra.kernels import shape_of
 from derive.algebra.moves import Move
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr, symbol
 from derive.meaning.signs import Signs
 

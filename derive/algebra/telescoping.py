@@ -2,10 +2,13 @@
 
 import sympy
 
-from derive.algebra.forms import factored, gathered, linear, tidy
+from derive.algebra.expansion import linear
+from derive.algebra.factoring import factored
+from derive.algebra.forms import gathered
 from derive.algebra.moves import Move
 from derive.algebra.normal import is_zero
 from derive.algebra.ratios import polynomial_part, term_ratio
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from mpmath import mp
 
-from derive.algebra.forms import tidy
+from derive.algebra.tidying import tidy
 from derive.api.models import ModelLike, build
 from derive.errors import InputError
 from derive.judge import checks

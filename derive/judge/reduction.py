@@ -10,10 +10,12 @@ import sympy
 from derive.algebra import calculus, events, expectations, growth
 from derive.algebra.equations import eliminations
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import BOUND, as_gammas, factored, separated, tidy
+from derive.algebra.factoring import factored
+from derive.algebra.forms import BOUND, as_gammas, separated
 from derive.algebra.moves import Diverges
 from derive.algebra.normal import are_equal, is_zero
 from derive.algebra.samples import is_over_sample, spread
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Mean, item, items_in, rebuilt, symbol
 from derive.meaning.setting import Setting

@@ -47,14 +47,15 @@ class Slack:
             with suppress(NoDerivation):
                 top, bottom = quotient(gap, self.values, self.one)
                 if self.of_terms(bottom) == POSITIVE and self.of_terms(top) < NONNEGATIVE + strict:
-                    self.solve(top, strict)
+                    if solved := self.solution(top, strict):
+                        self.put(*solved)
 
     def fresh(self, level: int) -> Poly:
         self.levels.append(level)
         return self.variables[len(self.levels) - 1]
 
-    def solve(self, gap: Poly, strict: bool) -> None:
-        """Writes one variable in new ones, so that the gap is positive, or at least zero, whatever those are."""
+    def solution(self, gap: Poly, strict: bool) -> tuple[int, Poly, Poly] | None:
+        """One variable as a quotient in new ones, such that the gap is positive, or at least zero, whatever those are."""
         for index, degree in enumerate(gap.degrees()):
             is_new = index >= self.first_new
             if degree != 1 or not (is_new or self.atoms[index].is_Symbol):
@@ -62,15 +63,13 @@ class Slack:
             slope = gap.derivative(index)
             rest = gap - slope * self.variables[index]
             rises, falls = self.of_terms(slope) == POSITIVE, self.of_terms(-slope) == POSITIVE
-            if (rises or falls) and not is_new or rises and self.of_terms(-rest):
-                self.bounded.update(self.atoms[index : index + 1])
+            if ((rises or falls) and not is_new) or (rises and self.of_terms(-rest)):
                 top = self.fresh(NONNEGATIVE + strict) - rest
-                return self.put(index, *((top, slope) if rises else (-top, -slope)))
+                return (index, top, slope) if rises else (index, -top, -slope)
             if falls and self.of_terms(rest) == POSITIVE:
-                if self.levels[index] == POSITIVE:
-                    return self.put(index, rest, -slope * (1 + self.fresh(NONNEGATIVE + strict)))
-                part = self.fresh(NONNEGATIVE)
-                return self.put(index, rest * part, -slope * (part + self.fresh(NONNEGATIVE + strict)))
+                part = self.one if self.levels[index] == POSITIVE else self.fresh(NONNEGATIVE)
+                return index, rest * part, -slope * (part + self.fresh(NONNEGATIVE + strict))
+        return None
 
     def put(self, index: int, top: Poly, bottom: Poly) -> None:
         def cleared(polynomial: Poly, degree: int) -> Poly:
@@ -79,6 +78,7 @@ class Slack:
             higher, lowest = divmod(polynomial, self.variables[index])
             return lowest * bottom**degree + top * cleared(higher, degree - 1)
 
+        self.bounded.update(self.atoms[index : index + 1])
         for atom, pair in self.values.items():
             if (degree := max(part.degrees()[index] for part in pair)) > 0:
                 above, below = (cleared(part, degree) for part in pair)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from derive.algebra import calculus
-from derive.algebra.forms import tidy
 from derive.algebra.moves import Move
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.judge.claims import Claim, Follows, Relation, Verdict
 from derive.judge.verdicts import judge

@@ -7,9 +7,10 @@ import sympy
 
 from derive.algebra import calculus, regions
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import gathered, tidy
+from derive.algebra.forms import gathered
 from derive.algebra.moves import Move
 from derive.algebra.regions import Event, Span, Undetermined
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Held, release, symbol
 from derive.meaning.reading import read

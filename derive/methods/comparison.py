@@ -6,8 +6,8 @@ from itertools import combinations
 import sympy
 
 from derive.algebra import regions
-from derive.algebra.forms import tidy
 from derive.algebra.regions import Event, Undetermined
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr
 from derive.methods.chains import Chain

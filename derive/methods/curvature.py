@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 
 from derive.algebra import equations
-from derive.algebra.forms import size, tidy
+from derive.algebra.ink import size
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr, Held, symbol
 from derive.methods.derivation import Derivation
 from derive.methods.fisher import differentiated

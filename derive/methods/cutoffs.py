@@ -9,7 +9,7 @@ import sympy
 from mpmath import mp
 
 from derive.algebra import equations, recognition
-from derive.algebra.forms import tidy
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge import checks
 from derive.judge.arithmetic import Number

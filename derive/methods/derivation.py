@@ -11,7 +11,7 @@ from dataclasses import replace
 import sympy
 from mpmath import mp
 
-from derive.algebra.forms import factored
+from derive.algebra.factoring import factored
 from derive.errors import InputError, NoDerivation
 from derive.judge import checks
 from derive.judge.checks import Check

@@ -8,10 +8,10 @@ import sympy
 from derive.algebra import recognition, regions
 from derive.algebra.equations import roots
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import tidy
 from derive.algebra.normal import is_zero
 from derive.algebra.regions import Event
 from derive.algebra.substitutions import image
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Relation
 from derive.meaning.facts import Law

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import sympy
 
-from derive.algebra.forms import gathered, separated, terms_in, tidy
+from derive.algebra.expansion import terms_in
+from derive.algebra.forms import gathered, separated
 from derive.algebra.samples import spread_all
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Ranked, item, item_name, items_in, symbol
 from derive.methods.derivation import Derivation

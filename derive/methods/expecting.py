@@ -9,11 +9,12 @@ import sympy
 
 from derive import settings
 from derive.algebra import calculus, expectations
+from derive.algebra.expansion import linear
 from derive.algebra.expectations import Randomness, as_integral, random_terms
-from derive.algebra.forms import linear, tidy
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.normal import is_zero
 from derive.algebra.samples import spread_all
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.facts import Variable
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, release, symbol

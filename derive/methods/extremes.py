@@ -3,8 +3,8 @@
 import sympy
 
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import tidy
 from derive.algebra.substitutions import fresh_symbol
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.meaning.held import Expr, Held, Ranked, Slope, item_name, release
 from derive.methods.derivation import Derivation

@@ -5,8 +5,11 @@ from contextlib import suppress
 
 import sympy
 
-from derive.algebra.forms import separated, size, split, tidy
+from derive.algebra.expansion import split
+from derive.algebra.forms import separated
+from derive.algebra.ink import size
 from derive.algebra.samples import spread_all
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Held, Mean, Variance, item, symbol
 from derive.meaning.model import Model

@@ -9,7 +9,8 @@ import sympy
 from mpmath import mp
 
 from derive.algebra import equations
-from derive.algebra.forms import separated, terms_in
+from derive.algebra.expansion import terms_in
+from derive.algebra.forms import separated
 from derive.errors import InputError, NoDerivation
 from derive.judge import checks
 from derive.judge.claims import Relation

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import sympy
 
-from derive.algebra.forms import tidy
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, item_name, symbol

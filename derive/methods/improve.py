@@ -4,8 +4,8 @@ import sympy
 
 from derive.algebra import calculus, regions
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import tidy
 from derive.algebra.regions import Event
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.meaning.held import Expr, Held, item, item_name, symbol
 from derive.meaning.model import Model

@@ -5,7 +5,8 @@ from itertools import combinations_with_replacement
 
 import sympy
 
-from derive.algebra.forms import separated, tidy
+from derive.algebra.forms import separated
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.meaning.held import Expr, Mean, symbol
 from derive.meaning.model import Model

@@ -7,8 +7,8 @@ from fractions import Fraction
 import sympy
 
 from derive.algebra import equations, recognition
-from derive.algebra.forms import tidy
 from derive.algebra.regions import interior
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.data import Data
 from derive.meaning.facts import Law

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import sympy
 
-from derive.algebra.forms import linear, size, tidy
+from derive.algebra.expansion import linear
+from derive.algebra.ink import size
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr, Ranked, item, symbol
 from derive.meaning.typeset import over_sample

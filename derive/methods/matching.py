@@ -8,7 +8,8 @@ from typing import NamedTuple
 import sympy
 
 from derive.algebra import equations
-from derive.algebra.forms import size, tidy
+from derive.algebra.ink import size
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, Mean, Variance, item, symbol

@@ -7,8 +7,11 @@ from dataclasses import replace
 import sympy
 
 from derive.algebra import equations
-from derive.algebra.forms import expanded, gathered, joined_logarithms, joined_powers, separated, size, terms_in, tidy
+from derive.algebra.expansion import expanded, terms_in
+from derive.algebra.forms import gathered, joined_logarithms, joined_powers, separated
+from derive.algebra.ink import size
 from derive.algebra.samples import spread_all
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.judge import checks
 from derive.judge.claims import Maximum

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import sympy
 
-from derive.algebra.forms import size, tidy
+from derive.algebra.ink import size
+from derive.algebra.tidying import tidy
 from derive.meaning.held import Expr, Held, Mean, Variance, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree

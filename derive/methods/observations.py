@@ -9,8 +9,8 @@ import sympy
 
 from derive import settings
 from derive.algebra.equations import eliminations
-from derive.algebra.forms import tidy
 from derive.algebra.samples import spread_all
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.verdicts import satisfiable
 from derive.judge.witnesses import shown

@@ -6,10 +6,13 @@ from dataclasses import replace
 import sympy
 
 from derive.algebra import kernels
+from derive.algebra.expansion import expanded, polynomial
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import expanded, gathered, polynomial, size, tidy
+from derive.algebra.forms import gathered
+from derive.algebra.ink import size
 from derive.algebra.samples import spread_all
 from derive.algebra.substitutions import split_integrand
+from derive.algebra.tidying import tidy
 from derive.errors import InputError
 from derive.judge.claims import Relation
 from derive.meaning import families, statements

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from derive.algebra.forms import tidy
+from derive.algebra.tidying import tidy
 from derive.errors import InputError
 from derive.judge.verdicts import satisfiable
 from derive.meaning.model import Model

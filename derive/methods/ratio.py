@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import sympy
 
 from derive.algebra import equations
-from derive.algebra.forms import polynomial, separated, terms_in, tidy
+from derive.algebra.expansion import polynomial, terms_in
+from derive.algebra.forms import separated
+from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Maximum
 from derive.judge.verdicts import satisfiable

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import sympy
 
 from derive.algebra import recognition
+from derive.algebra.expansion import linear
 from derive.algebra.expectations import Randomness, random_terms
-from derive.algebra.forms import linear, separated, tidy
+from derive.algebra.forms import separated
 from derive.algebra.normal import is_zero
 from derive.algebra.samples import spread_all
 from derive.algebra.substitutions import image
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning import families
 from derive.meaning.facts import Law, Variable

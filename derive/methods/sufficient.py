@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import sympy
 
-from derive.algebra.forms import gathered, split
+from derive.algebra.expansion import split
+from derive.algebra.forms import gathered
 from derive.algebra.samples import spread_all
 from derive.algebra.substitutions import split_integrand
 from derive.errors import NoDerivation

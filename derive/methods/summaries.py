@@ -8,7 +8,8 @@ import sympy
 from mpmath import mp
 
 from derive.algebra import calculus, equations
-from derive.algebra.forms import separated, tidy
+from derive.algebra.forms import separated
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.judge import checks
 from derive.judge.claims import Maximum

@@ -6,11 +6,14 @@ import sympy
 
 from derive.algebra import calculus, regions
 from derive.algebra.equations import roots
+from derive.algebra.expansion import linear
 from derive.algebra.expectations import Randomness
-from derive.algebra.forms import factored, linear, separated, tidy
+from derive.algebra.factoring import factored
+from derive.algebra.forms import separated
 from derive.algebra.normal import is_zero
 from derive.algebra.regions import Event, Span
 from derive.algebra.substitutions import image
+from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, release
