@@ -2,10 +2,13 @@
 
 import pytest
 
+from derive.algebra.identities import are_identical
 from derive.judge.claims import Follows, Maximum, Relation
 from derive.judge.verdicts import judge
 from derive.meaning.families import FAMILIES
 from derive.meaning.model import parse_model
+from derive.meaning.reading import readings
+from derive.meaning.setting import setting_of
 from derive.notation.parser import parse
 
 
@@ -89,3 +92,42 @@ def test_each_family_has_total_mass_one(family):
 def test_an_event_far_from_the_first_nodes_is_not_taken_for_impossible():
     claim = r"P(\min(W, X) > 9) = e^{-18}"
     assert verdict("X ~ Exponential(1); W ~ Exponential(1)", claim).confirmed
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        r"\sqrt{x/y} = \sqrt{xy}/y",
+        r"\sqrt{x(x-1)} \sqrt{x/(x-1)} = x",
+        r"\frac{d}{dx} \sqrt{xy} = \frac12 \sqrt{y/x}",
+        r"2 \cdot 3x(z+9) + a \le (3x)^4 + (z+9)^2 + a",
+    ],
+)
+def test_a_step_that_fails_only_at_negative_values_or_in_a_narrow_valley_is_wrong(formula):
+    assert verdict("a > 0", formula).kind == "wrong"
+
+
+def test_a_constant_comes_out_of_a_divergent_series_and_the_slip_is_to_give_it_a_value():
+    assert verdict("a > 0", r"\sum_{k=1}^\infty \frac{a}{k} = a \sum_{k=1}^\infty \frac{1}{k}").confirmed
+    assert verdict("a > 0", r"a \sum_{k=0}^\infty (-1)^k = \frac{a}{2}").kind == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("model", "formula", "is_identity"),
+    [
+        ("a > 0", r"\frac{x^3 - y^3}{x - y} = x^2 + xy + y^2", True),
+        ("a > 0", r"\sqrt{8 a x} = 2 \sqrt{2a} \sqrt{x}", True),
+        ("0 < p < 1", r"\log \prod_{i=1}^n p (1-p)^{x_i} = n \log p + n \bar{x} \log(1-p)", True),
+        ("a > 0", r"\frac{d}{db} \sum_{i=1}^n (y_i - b x_i)^2 = -2 \sum_{j=1}^n x_j (y_j - b x_j)", True),
+        ("X_1..X_n ~ Poisson(a)", r"E[\sum_{i=1}^n (a X_i + 1)] = n + a \sum_{i=1}^n E[X_i]", True),
+        ("a > 0", r"\sqrt{x^2} = x", False),
+        ("a > 0", r"\sqrt{(-1)^n} = (-1)^{n/2}", False),
+        ("a > 0", r"\sqrt{xy} \sqrt{xz} = x \sqrt{yz}", False),
+        ("a > 0", r"\sum_{i=1}^n \sum_{j=1}^n x_i y_j = n \sum_{i=1}^n x_i y_i", False),
+        ("X ~ Poisson(a)", r"E[X^2] = E[X] E[X]", False),
+        ("X ~ Poisson(a)", r"\frac{d}{da} E[X] = 0", False),
+    ],
+)
+def test_the_normal_form_of_readings_proves_only_identities(model, formula, is_identity):
+    setting, (left, _, right) = setting_of(parse_model(model).facts), parse(formula).args
+    assert are_identical(*next(readings(setting.facts, [left, right])), setting.conditions) == is_identity

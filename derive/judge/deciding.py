@@ -19,6 +19,7 @@ from derive.judge.witnesses import diverges, refutation
 from derive.judge.worlds import Premises, World
 from derive.meaning.scenes import Recast
 from derive.meaning.setting import Setting, setting_of
+from derive.meaning.statements import INDEX_LETTERS
 from derive.meaning.term import LAWS, Term
 from derive.notation.terminal import plain
 
@@ -57,7 +58,7 @@ def decide(setting: Setting, test: Test, effort: Effort) -> Verdict:
     with_witness = effort is Effort.VERDICT
     premises = premises_of(setting, test.terms)
     fixed = _is_fixed(setting, test.terms)
-    prover, assumptions = _prover(setting, premises), _assumptions(setting, premises)
+    prover, assumptions = _prover(setting, premises, test.terms), _assumptions(setting, premises)
     work, held, unsure = Work(settings.STEP_WORK if effort else settings.EDIT_WORK), 0, ""
     ample = _AMPLE_WORK * (8 if test.styles or has_kink(test.terms) else 1)
     is_generic = (
@@ -160,10 +161,12 @@ def _with_no_world(test: Test, premises: Premises) -> Verdict | None:
     return verdict if verdict.confirmed else None
 
 
-def _prover(setting: Setting, premises: Premises) -> Prover:
+def _prover(setting: Setting, premises: Premises, terms: tuple[Term, ...]) -> Prover:
     """Exact algebra works on the conditions as they were read."""
     conditions = tuple(setting.origins.get(condition, condition) for condition in premises.conditions)
-    return Prover(setting_of(setting.facts), conditions, premises.integers)
+    # Without the index letters that it has no use for, its signs are a derivation's own, and so is what they have cached.
+    unused = INDEX_LETTERS.difference(*(term.free for term in (*terms, *conditions)))
+    return Prover(setting_of(setting.facts), conditions, premises.integers - unused)
 
 
 def _assumptions(setting: Setting, premises: Premises) -> tuple[str, ...]:

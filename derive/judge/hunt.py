@@ -7,6 +7,7 @@ suspect: the exact trial decides.
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
 from random import Random
 
 from derive.judge import rough
@@ -16,7 +17,7 @@ from derive.judge.testing import Test, has_kink
 from derive.judge.worlds import Key, Premises, World
 from derive.meaning.term import ZERO, Term
 
-_POOL, _DRAWS, _DESCENTS, _MOVES = 100, 500, 6, 80
+_POOL, _DRAWS, _VALLEYS, _DESCENTS, _MOVES = 100, 500, 40, 6, 80
 _LARGEST_TERM, _RESCALINGS = 300, 24
 _FINITE = ("sum", "prod", "item", "mean")
 _FAR_OUT = next(style for style in STYLES if style.is_extreme)
@@ -58,16 +59,31 @@ class _Search:
                 margin, point = found, moved
         return margin, point
 
+    def gap(self, point: Point) -> float:
+        return self.sides[1](point) - self.sides[0](point)
+
+    def in_valley(self, point: Point) -> Point:
+        """The point moved along each axis to the bottom of a parabola through the gap. Scaling never finds z + 9 ≈ 0."""
+        here = rough.value(self.gap, point)
+        for name in self.random.sample(self.names, len(self.names)) * 2:
+            x = point[name]
+            step = 1 if name in self.integers else abs(x) / 50 + 1e-4
+            below, above = (rough.value(self.gap, {**point, name: x + move}) for move in (-step, step))
+            if here >= 0 and (bend := below - 2 * here + above) > 0:
+                moved = {**point, name: self.tidied(name, x + step * (below - above) / (2 * bend))}
+                if (found := rough.value(self.gap, moved)) < here and self.admits(moved):
+                    point, here = moved, found
+        return point
+
     def worst(self) -> Point | None:
         pools = {name: self.pool(name) for name in self.names}
         if not pools or not all(pools.values()):
             return None
-        points = ({name: self.random.choice(pool) for name, pool in pools.items()} for _ in range(_DRAWS))
-        ranked = sorted(
-            ((rough.value(self.margin, point, math.inf), point) for point in points), key=lambda pair: pair[0]
-        )
+        points: list[Point] = [{name: self.random.choice(pool) for name, pool in pools.items()} for _ in range(_DRAWS)]
+        points += map(self.in_valley, points[:_VALLEYS])
+        ranked = sorted(((rough.value(self.margin, p, math.inf), p) for p in points), key=lambda pair: pair[0])
         # The very lowest tend to lie along one asymptote, so the starts thin out down the list.
-        starts = [pair for pair in ranked if self.admits(pair[1])]
+        starts = list(islice((pair for pair in ranked if self.admits(pair[1])), (_DESCENTS - 1) ** 3 + 1))
         ends = [self.descended(*starts[k**3]) for k in range(_DESCENTS) if k**3 < len(starts)]
         margin, point = min(ends, key=lambda pair: pair[0], default=(0, {}))
         return point if margin < 0 else None

@@ -8,6 +8,7 @@ from mpmath import mp, mpf
 from derive.judge.arithmetic import Exhausted, Nested, NoValue, Number, Overflow, Undefined, Unsure, Values, Work, real
 from derive.judge.evaluate import NESTED_DIGITS, Evaluator
 from derive.judge.worlds import World
+from derive.meaning.facts import definition_key
 from derive.meaning.names import name_tree
 from derive.meaning.term import INFINITY, ONE, ZERO, Term
 from derive.notation.terminal import plain
@@ -192,6 +193,13 @@ def constant_in(left: Term, right: Term, variables: tuple[str, ...], ratio: bool
             raise Undefined
         moved = {name: real(other.number(name)) for name in variables if name in relative.free and name in world.values}
         listed = any(part.op in ("item", "array") and part.free & set(variables) for part in relative.walk())
+
+        if (
+            not moved
+            and not listed
+            and any(definition_key(name) in world.setting.facts.definitions for name in variables)
+        ):
+            raise Unsure("its variable is defined by a formula, and so cannot be moved alone")
 
         def measure(digits: int) -> tuple[Number | None, Number | None]:
             return value_in(world, relative, digits, work), value_in(

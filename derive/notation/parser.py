@@ -7,7 +7,7 @@ from derive import settings
 from derive.errors import Unread
 from derive.notation.cursor import Cursor
 from derive.notation.marks import CLOSERS, OPENERS, settled
-from derive.notation.scanner import Dialect, Token, scan, too_deep
+from derive.notation.scanner import Dialect, Token, scan, too_deep, too_long
 from derive.notation.tree import EMPTY, Node, bare, joined
 from derive.notation.vocabulary import UPRIGHT_D
 
@@ -32,6 +32,9 @@ def parse(text: str, dialect: Dialect = Dialect.LATEX) -> Node:
 
 def parse_tokens(tokens: list[Token], dialect: Dialect = Dialect.LATEX) -> Node:
     """The tree of all the tokens. A formula is never read in part."""
+    # A side may run on over many rows, each of them short.
+    if len(tokens) > settings.MAX_FORMULA_CHARACTERS:
+        raise too_long()
     parser = _Parser(tokens, dialect)
     tree = parser.listing()
     if parser.next.kind != "end":

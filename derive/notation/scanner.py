@@ -93,8 +93,12 @@ _ACCENTED_WORD = re.compile(rf"({'|'.join(words.GREEK)}|[A-Za-z])(bar|hat|tilde)
 def scan(text: str, dialect: Dialect = Dialect.LATEX, names: frozenset[str] = frozenset()) -> list[Token]:
     """The tokens of a formula. `names` are runs of letters to keep whole."""
     if len(text) > settings.MAX_FORMULA_CHARACTERS:
-        raise Unread(f"the formula is longer than the limit of {settings.MAX_FORMULA_CHARACTERS:,} characters")
+        raise too_long()
     return _Scanner(text, dialect, names, []).run()
+
+
+def too_long() -> Unread:
+    return Unread(f"the formula is longer than the limit of {settings.MAX_FORMULA_CHARACTERS:,} characters")
 
 
 def too_deep(start: int, end: int) -> Unread:
