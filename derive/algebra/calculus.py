@@ -11,6 +11,7 @@ from derive.algebra.moves import Move
 from derive.algebra.samples import is_over_sample
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held, release
 from derive.meaning.signs import Signs
 
@@ -22,7 +23,7 @@ PULLING = ("take out the constant", "collect powers")
 def _pending(line: Expr) -> list[Expr]:
     found = [
         part
-        for part in line.atoms(sympy.Integral, sympy.Sum, Bracket)
+        for part in atoms(line, sympy.Integral, sympy.Sum, Bracket)
         if isinstance(part, Bracket) or not is_over_sample(part)
     ]
     return sorted(found, key=sympy.default_sort_key) if found[1:] else found
@@ -31,7 +32,7 @@ def _pending(line: Expr) -> list[Expr]:
 def _move(operation: Expr, signs: Signs, exhaustive: bool) -> Move:
     if isinstance(operation, Bracket):
         move = integrals.between_limits(operation, signs)
-    elif len(operation.limits) > 1 or operation.function.has(sympy.Integral):
+    elif len(operation.limits) > 1 or has(operation.function, sympy.Integral):
         move = None
     else:
         move = (integrals if isinstance(operation, sympy.Integral) else series).next_move(operation, signs)
@@ -77,17 +78,19 @@ def working(line: Expr, signs: Signs, exhaustive: bool = True) -> list[Move]:
     else:
         raise NoDerivation("the calculation does not come to an end")
     result = tidy(line, signs)
-    if found and result == release(line) and len(line.atoms(Held)) == 1 and size(line) <= size(result) + 2:
+    if found and result == release(line) and len(atoms(line, Held)) == 1 and size(line) <= size(result) + 2:
         # Nothing cancels, so the value goes straight into its place.
         found[-1] = replace(found[-1], result=result)
     elif result != line:
-        shifted = len(release(line).atoms(sympy.gamma)) > len(result.atoms(sympy.gamma)) and not release(line).is_number
+        shifted = (
+            len(atoms(release(line), sympy.gamma)) > len(atoms(result, sympy.gamma)) and not release(line).is_number
+        )
         found.append(Move(result, "$\\Gamma(t+1) = t\\,\\Gamma(t)$" if shifted and _shifts_gamma(line) else "simplify"))
     return found
 
 
 def _shifts_gamma(line: Expr) -> bool:
-    arguments = [found.args[0] for found in line.atoms(sympy.gamma)]
+    arguments = [found.args[0] for found in atoms(line, sympy.gamma)]
     return any((a - b).is_Integer and a != b and not a.is_number for a in arguments for b in arguments)
 
 

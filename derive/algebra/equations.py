@@ -6,6 +6,7 @@ from derive.algebra.expansion import linear, polynomial
 from derive.algebra.factoring import Masks, factored
 from derive.algebra.ink import size
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Mean
 from derive.meaning.signs import Signs
 
@@ -13,7 +14,7 @@ from derive.meaning.signs import Signs
 def cleared(gap: Expr, unknown: Expr, signs: Signs) -> Expr:
     """What is left of `gap = 0` without its denominators, and without the factors that are never zero."""
     factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(factored(gap))]
-    kept = [base for base, power in factors if base.has(unknown) and power.is_positive]
+    kept = [base for base, power in factors if has(base, unknown) and power.is_positive]
     return sympy.Mul(*(base for base in kept if not signs.positive(base) and not signs.positive(-base)))
 
 
@@ -28,8 +29,8 @@ def _of_factor(factor: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
     if coefficients is None:
         masks = Masks("solve")
         hidden = masks.hide(factor)
-        parts = [part for part in masks.symbols if part.has(unknown)]
-        if len(parts) != 1 or hidden.has(unknown):
+        parts = [part for part in masks.symbols if has(part, unknown)]
+        if len(parts) != 1 or has(hidden, unknown):
             return []
         values = _of_factor(sympy.numer(sympy.together(hidden)), masks.symbols[parts[0]], signs)
         return [root for value in values for root in _inverted(parts[0], masks.show(value), unknown, signs)]
@@ -58,11 +59,11 @@ def _inverted(part: Expr, value: Expr, unknown: Expr, signs: Signs) -> list[Expr
         ]
     if isinstance(part, sympy.atan):
         return roots(part.args[0] - sympy.tan(value), unknown, signs)
-    if not base.has(unknown):
+    if not has(base, unknown):
         return (
             roots(power - sympy.log(value) / sympy.log(base), unknown, signs) if not signs.nonnegative(-value) else []
         )
-    return roots(base - value ** (1 / power), unknown, signs) if part.is_Pow and not power.has(unknown) else []
+    return roots(base - value ** (1 / power), unknown, signs) if part.is_Pow and not has(power, unknown) else []
 
 
 def eliminations(gaps: list[Expr]) -> dict[Expr, Expr]:
@@ -70,7 +71,7 @@ def eliminations(gaps: list[Expr]) -> dict[Expr, Expr]:
     solved: dict[Expr, Expr] = {}
     for gap in gaps:
         gap = gap.xreplace(solved)
-        parts = gap.atoms(Mean, sympy.Sum, sympy.Product, sympy.Integral, sympy.Symbol, sympy.Function)
+        parts = atoms(gap, Mean, sympy.Sum, sympy.Product, sympy.Integral, sympy.Symbol, sympy.Function)
         for part in sorted(parts, key=lambda found: (-size(found), str(found))):
             unknown = sympy.Dummy()
             if (line := linear(gap.xreplace({part: unknown}), unknown)) and factored(line[1]) != 0:

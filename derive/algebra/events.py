@@ -9,6 +9,7 @@ from derive.algebra.equations import roots
 from derive.algebra.expectations import Randomness
 from derive.algebra.forms import separated
 from derive.algebra.normal import is_zero
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked
 from derive.meaning.signs import Signs
 from derive.meaning.symbolic import to_sympy
@@ -22,14 +23,14 @@ def as_stretch(mean: Term, randomness: Randomness, signs: Signs) -> Expr | None:
         return None
     gaps = [to_sympy(part.args[0] - part.args[1]) for part in parts]
     leaves = {leaf for gap in gaps for leaf in randomness.leaves(gap)}
-    if len(leaves) != 1 or any(gap.has(sympy.Sum, sympy.Product, sympy.Integral, Ranked) for gap in gaps):
+    if len(leaves) != 1 or any(has(gap, sympy.Sum, sympy.Product, sympy.Integral, Ranked) for gap in gaps):
         return None
     name = str(randomness.name_of(leaf := leaves.pop()))
     law = randomness.setting.densities.get(name)
     if law is None or law.space or name not in averaged or randomness.ancestors(name):
         return None
     x, support = randomness.point(name), randomness.support(name)
-    if any(gap.has(x) for gap in gaps) or not all(
+    if any(has(gap, x) for gap in gaps) or not all(
         end.is_infinite or signs.is_integer(end) for end in support * law.discrete
     ):
         return None
@@ -57,18 +58,18 @@ def _in_order(signs: Signs, lower: Expr, upper: Expr) -> bool:
 def _crossing(gap: Expr, x: Expr, support: tuple[Expr, Expr], signs: Signs, whole: bool) -> tuple[Expr, bool] | None:
     """The one zero in the support of a smooth and strictly monotone function, and whether that rises."""
     inside = signs.between(x, *support, whole)
-    bases = [part.base for part in gap.atoms(sympy.Pow) if not (part.exp.is_Integer and part.exp > 0)]
-    bases += [part.args[0] for part in gap.atoms(sympy.log)]
-    is_elementary = all(isinstance(part, sympy.exp | sympy.log) for part in gap.atoms(sympy.Function) if part.has(x))
-    if gap.has(sympy.oo, -sympy.oo) or not is_elementary or not all(inside.positive(b) for b in bases if b.has(x)):
+    bases = [part.base for part in atoms(gap, sympy.Pow) if not (part.exp.is_Integer and part.exp > 0)]
+    bases += [part.args[0] for part in atoms(gap, sympy.log)]
+    is_elementary = all(isinstance(part, sympy.exp | sympy.log) for part in atoms(gap, sympy.Function) if has(part, x))
+    if has(gap, sympy.oo, -sympy.oo) or not is_elementary or not all(inside.positive(b) for b in bases if has(b, x)):
         return None
     slope = gap.diff(x)
     rises = inside.positive(slope)
     if not rises and not inside.positive(-slope):
         return None
     for root in roots(gap, x, inside):
-        is_real = all(signs.nonnegative(p.base) for p in root.atoms(sympy.Pow) if not p.exp.is_Integer)
-        is_real &= all(signs.positive(part.args[0]) for part in root.atoms(sympy.log)) and not root.has(sympy.I)
+        is_real = all(signs.nonnegative(p.base) for p in atoms(root, sympy.Pow) if not p.exp.is_Integer)
+        is_real &= all(signs.positive(part.args[0]) for part in atoms(root, sympy.log)) and not has(root, sympy.I)
         if is_real and _in_order(signs, support[0], root) and _in_order(signs, root, support[1]):
             if is_zero(separated(gap, inside).xreplace({x: root}), signs):
                 return root, rises

@@ -8,6 +8,7 @@ import sympy
 from derive.algebra.expansion import expanded
 from derive.algebra.factoring import factored, factors_of
 from derive.meaning import symbolic
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, rebuilt
 from derive.meaning.signs import Signs
 
@@ -120,7 +121,7 @@ def joined_logarithms(total: Expr, *variables: Expr) -> Expr:
             others.append(term)
     constants: dict[Expr, Expr] = defaultdict(lambda: sympy.S.One)
     for logarithm, scale in scales.items():
-        if logarithm.has(*variables):
+        if has(logarithm, *variables):
             others.append(scale * logarithm)
         else:
             constants[scale] *= logarithm.args[0]
@@ -134,7 +135,7 @@ def _absolute(factor: Expr, signs: Signs) -> Expr:
 @lru_cache(maxsize=4096)
 def as_gammas(expression: Expr) -> Expr:
     """Factorials as gamma functions, and those whose arguments differ by whole numbers by Γ(a+1) = aΓ(a)."""
-    if not expression.has(sympy.gamma, sympy.factorial, sympy.binomial):
+    if not has(expression, sympy.gamma, sympy.factorial, sympy.binomial):
         return expression
 
     def gamma(argument: Expr) -> Expr:
@@ -148,7 +149,7 @@ def as_gammas(expression: Expr) -> Expr:
     expression = expression.replace(sympy.factorial, lambda n: gamma(n + 1)).replace(sympy.binomial, choose)
     shifted = {}
     least: dict[tuple[Expr, Expr], Expr] = {}
-    parts = [(*expanded(found.args[0]).as_coeff_Add(), found) for found in expression.atoms(sympy.gamma)]
+    parts = [(*expanded(found.args[0]).as_coeff_Add(), found) for found in atoms(expression, sympy.gamma)]
     for offset, rest, found in sorted(parts, key=lambda part: part[0]):
         if offset - least.setdefault((rest, offset % 1), offset) > _MOST_SHIFTS:
             least[rest, offset % 1] = offset

@@ -8,6 +8,7 @@ from derive.algebra.expansion import linear, polynomial, split, terms_in
 from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Phi, symbol
 from derive.meaning.signs import Signs
 
@@ -33,10 +34,10 @@ def _at_infinity(expression: Expr, h: Expr, signs: Signs) -> Expr | None:
     total = sympy.S.Zero
     for factor in sympy.Mul.make_args(gathered(split(expression, h)[1])):
         base, power = factor.as_base_exp()
-        if not factor.has(h) or isinstance(base, sympy.log):
+        if not has(factor, h) or isinstance(base, sympy.log):
             continue
-        if power.has(h):
-            own = None if base.has(h) else _of_exponential(power * sympy.log(base), h, signs)
+        if has(power, h):
+            own = None if has(base, h) else _of_exponential(power * sympy.log(base), h, signs)
         elif base == h:
             own = power
         else:
@@ -71,7 +72,7 @@ def _of_exponential(exponent: Expr, h: Expr, signs: Signs) -> Expr | None:
         return None
     growing = [term for term in terms if not signs.nonnegative(-orders[term])]
     if not growing:
-        return None if any(term.has(sympy.log) for term in terms) else sympy.S.Zero
+        return None if any(has(term, sympy.log) for term in terms) else sympy.S.Zero
     lead = next((t for t in growing if all(t == u or signs.positive(orders[t] - orders[u]) for u in growing)), None)
     sign = signs.sign(terms[lead] * lead) if lead is not None and signs.positive(orders[lead]) else 0
     return sign * EXPLODES if sign else None
@@ -93,13 +94,13 @@ def refuse_divergent(operation: Expr, signs: Signs) -> None:
     body, integral = operation.function, isinstance(operation, sympy.Integral)
     inside = [p for p in poles(body, variable) if signs.nonnegative(p - lower) and signs.nonnegative(upper - p)]
     for point in dict.fromkeys((upper, lower, *inside)):
-        if not (point.is_infinite or integral) or (body.has(sympy.log) and not point.is_infinite):
+        if not (point.is_infinite or integral) or (has(body, sympy.log) and not point.is_infinite):
             continue
         found = order(body, variable, point, signs)
         if (
             found is None
             or found == VANISHES
-            or any(f.as_base_exp()[1].is_negative for f in sympy.Mul.make_args(body) if f.has(sympy.log))
+            or any(f.as_base_exp()[1].is_negative for f in sympy.Mul.make_args(body) if has(f, sympy.log))
         ):
             continue
         subject = "the integrand behaves" if integral else "the terms behave"
@@ -124,10 +125,10 @@ def limit(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> tuple[
             total += scale * varying.func(signs.sign(line[1]) * point)
             continue
         value = term.xreplace({variable: point})
-        singular = value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(
-            p.base == 0 for p in value.atoms(sympy.Pow)
+        singular = has(value, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(
+            p.base == 0 for p in atoms(value, sympy.Pow)
         )
-        if singular or point.is_infinite and term.has(variable):
+        if singular or point.is_infinite and has(term, variable):
             found = order(term, variable, point, signs)
             if found is None or (found != VANISHES and signs.nonnegative(found)):
                 value = _rational_limit(term, variable, point) if found == 0 else None

@@ -12,6 +12,7 @@ from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.normal import is_zero
 from derive.algebra.substitutions import split_integrand, substitutions
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held
 from derive.meaning.signs import Signs
 
@@ -58,8 +59,8 @@ def _finishes(move: Move, signs: Signs, depth: int) -> bool:
     for quantity in move.needs:
         signs = signs.given(quantity)
     try:
-        return all(next_move(part, signs, depth) for part in move.result.atoms(sympy.Integral)) and all(
-            between_limits(part, signs) for part in move.result.atoms(Bracket)
+        return all(next_move(part, signs, depth) for part in atoms(move.result, sympy.Integral)) and all(
+            between_limits(part, signs) for part in atoms(move.result, Bracket)
         )
     except Diverges:
         # A part may diverge where the whole does not.
@@ -86,7 +87,7 @@ def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
     x, lower, upper = integral.limits[0]
     body, inside = integral.function, signs.under(integral)
     yield from _at_kinks(integral, signs)
-    if not (lower.is_infinite and upper.is_infinite or (lower, upper) == (0, sympy.oo)) or not body.has(sympy.exp):
+    if not (lower.is_infinite and upper.is_infinite or (lower, upper) == (0, sympy.oo)) or not has(body, sympy.exp):
         if not any(inside.positive(p - lower) and inside.positive(upper - p) for p in growth.poles(body, x)):
             yield from filter(None, [kernels.by_antiderivative(integral, signs)])
     on_line = lower.is_infinite and upper.is_infinite
@@ -94,7 +95,7 @@ def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
         yield from _by_linearity(integral, signs)
     yield from substitutions(integral, signs)
     yield from _by_linearity(integral, signs)
-    if lower == -upper and (on_line or not body.has(sympy.exp)):
+    if lower == -upper and (on_line or not has(body, sympy.exp)):
         half, mirrored = sympy.Integral(body, (x, 0, upper)), body.xreplace({x: -x})
         if is_zero(mirrored - body, signs):
             yield Move(2 * half, "the integrand is even")
@@ -112,7 +113,7 @@ def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
 
 def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:
     x, lower, upper = integral.limits[0]
-    for found in sorted(integral.function.atoms(sympy.Abs), key=sympy.default_sort_key):
+    for found in sorted(atoms(integral.function, sympy.Abs), key=sympy.default_sort_key):
         line = linear(found.args[0], x)
         kink = factored(-line[0] / line[1]) if line else None
         if (

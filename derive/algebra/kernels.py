@@ -10,6 +10,7 @@ from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.tidying import tidy
 from derive.meaning import symbolic
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held, NormalQuantile, Phi, symbol
 from derive.meaning.signs import Signs
 
@@ -32,9 +33,9 @@ def shape_of(integrand: Expr, x: Expr) -> Shape:
     shape = Shape()
     for factor in sympy.Mul.make_args(integrand) if integrand != 1 else ():
         base, power = factor.as_base_exp()
-        if not base.has(x):
+        if not has(base, x):
             shape.exponent += power * sympy.log(base)
-        elif base == x and not power.has(x):
+        elif base == x and not has(power, x):
             shape.power += power
         elif base == sympy.log(x) and power.is_Integer and power > 0:
             shape.logs += power
@@ -57,7 +58,7 @@ def known_kernel(integral: Expr, signs: Signs) -> Move | None:
     x, lower, upper = integral.limits[0]
     shape = shape_of(integral.function, x)
     a, free = shape.power + 1, sympy.Symbol("<shape>", positive=True)
-    if lower != 0 or any(power.has(x) for power in shape.others.values()):
+    if lower != 0 or any(has(power, x) for power in shape.others.values()):
         return None
     line = linear(shape.exponent, x)
     if upper == sympy.oo and not shape.others and line and line[0] == 0:
@@ -119,8 +120,8 @@ def _standardised(square: list[Expr], lower: Expr, upper: Expr, signs: Signs) ->
         if end.is_infinite:
             return end
         terms = (
-            terms_in((end - centre) / spread, *end.atoms(NormalQuantile))
-            if end.has(NormalQuantile)
+            terms_in((end - centre) / spread, *atoms(end, NormalQuantile))
+            if has(end, NormalQuantile)
             else {1: (end - centre) / spread}
         )
         return sympy.Add(*(term * tidy(constant, signs) for term, constant in terms.items()))
@@ -132,7 +133,7 @@ def recognise(kernel: Expr, x: Expr, lower: Expr, upper: Expr) -> tuple[str, tup
     """The continuous family whose density is a multiple of the kernel, with its arguments. The normal is not tried."""
     shape = shape_of(kernel, x)
     rates = {term: -scale for term, scale in terms_in(shape.exponent, x).items() if term != 1}
-    if shape.logs or any(power.has(x) for power in shape.others.values()):
+    if shape.logs or any(has(power, x) for power in shape.others.values()):
         return None
     if (lower, upper) == (0, 1) and not rates and set(shape.others) <= {1 - x}:
         return "Beta", (shape.power + 1, shape.others.get(1 - x, _ZERO) + 1)
@@ -159,7 +160,7 @@ def antiderivative(integrand: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] |
 def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     constant, term = split(term, x)
     base, power = term.as_base_exp() if term != 1 else (x, _ZERO)
-    if not power.has(x) and (line := linear(base, x)):
+    if not has(power, x) and (line := linear(base, x)):
         if power == -1:
             sign = signs.sign(base)
             return constant * sympy.log(sign * base if sign else sympy.Abs(base)) / line[1], "integrate"
@@ -191,10 +192,10 @@ def _by_chain_rule(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None
     for factor in sympy.Mul.make_args(term):
         base, power = factor.as_base_exp()
         inner = power if base is sympy.E else base
-        if inner == x or not inner.has(x) or (base is not sympy.E and power.has(x)) or linear(inner, x):
+        if inner == x or not has(inner, x) or (base is not sympy.E and has(power, x)) or linear(inner, x):
             continue
         scale = tidy(term / factor / inner.diff(x), signs)
-        if not scale.has(x):
+        if not has(scale, x):
             outer = factor if base is sympy.E else sympy.log(base) if power == -1 else base ** (power + 1) / (power + 1)
             return scale * outer, "the chain rule in reverse"
     square = polynomial(1 / term, x) if term.is_Pow and term.exp == -1 else None

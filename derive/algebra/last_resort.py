@@ -12,6 +12,7 @@ from pathlib import Path
 import sympy
 
 from derive import settings
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 
@@ -44,12 +45,14 @@ def attempt(operation: Expr, signs: Signs) -> Expr | None:
         return None
     value = pickle.loads(done.stdout)
     value = value.xreplace({found: sympy.Symbol(found.name, real=True) for found in value.free_symbols})
-    if value.has(sympy.sinh, sympy.cosh):
+    if has(value, sympy.sinh, sympy.cosh):
         value = sympy.expand(value.rewrite(sympy.exp))
-    unfinished = value.has(
-        sympy.Integral, sympy.Sum, sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds
+    unfinished = has(
+        value, sympy.Integral, sympy.Sum, sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.AccumBounds
     )
-    return None if unfinished or not all(isinstance(part, _FAMILIAR) for part in value.atoms(sympy.Function)) else value
+    return (
+        None if unfinished or not all(isinstance(part, _FAMILIAR) for part in atoms(value, sympy.Function)) else value
+    )
 
 
 def _serve() -> None:

@@ -8,13 +8,14 @@ from derive.algebra.expansion import linear
 from derive.algebra.factoring import factored
 from derive.algebra.forms import as_gammas
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 
 
 def polynomial_part(series: Expr) -> Expr:
     x = series.limits[0][0]
-    return sympy.Mul(*(f for f in sympy.Mul.make_args(series.function) if f.has(x) and f.is_polynomial(x)))
+    return sympy.Mul(*(f for f in sympy.Mul.make_args(series.function) if has(f, x) and f.is_polynomial(x)))
 
 
 def term_ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:
@@ -26,13 +27,13 @@ def term_ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], lis
         for part in sympy.Mul.make_args(factored(whole) if whole.is_Add else whole)
     ):
         base, power = factor.as_base_exp()
-        if not factor.has(x):
+        if not has(factor, x):
             continue
-        line = linear(power if power.has(x) else base.args[0] if isinstance(base, sympy.gamma) else base, x)
-        if line is None or (base.has(x) and not power.is_Integer):
+        line = linear(power if has(power, x) else base.args[0] if isinstance(base, sympy.gamma) else base, x)
+        if line is None or (has(base, x) and not power.is_Integer):
             return None
         offset, slope = line
-        if power.has(x):
+        if has(power, x):
             z *= base**slope
         elif not isinstance(base, sympy.gamma):
             shifts.update({offset / slope + 1: int(power), offset / slope: -int(power)})

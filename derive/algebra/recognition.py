@@ -11,6 +11,7 @@ from derive.algebra.normal import is_zero
 from derive.algebra.ratios import term_ratio
 from derive.algebra.substitutions import split_integrand
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 
@@ -56,7 +57,7 @@ def from_mgf(mgf: Expr, t: Expr, least: Expr, discrete: bool, signs: Signs) -> t
     """
     slope = separated(sympy.log(mgf), signs).replace(sympy.Abs, lambda positive: positive).diff(t)
     mean, variance = (tidy(found.xreplace({t: 0}), signs) for found in (slope, slope.diff(t)))
-    if mean.has(sympy.nan, sympy.zoo) or variance.has(sympy.nan, sympy.zoo) or variance == 0:
+    if has(mean, sympy.nan, sympy.zoo) or has(variance, sympy.nan, sympy.zoo) or variance == 0:
         return None
     shift = sympy.S.Zero if least.is_infinite else least
     for (family, arguments), expected in _candidates(mean - shift, variance, t, discrete, least.is_infinite, signs):

@@ -10,6 +10,7 @@ from derive.algebra.equations import roots
 from derive.algebra.factoring import factored
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
 from derive.meaning.symbolic import to_sympy
@@ -61,9 +62,9 @@ class Event:
 
 def boundaries(gap: Expr, variable: Expr, signs: Signs) -> list[Expr]:
     """The values of the variable at which a quantity may change sign."""
-    if not gap.has(variable):
+    if not has(gap, variable):
         return []
-    bars = [found for found in gap.atoms(sympy.Abs) if found.has(variable)]
+    bars = [found for found in atoms(gap, sympy.Abs) if has(found, variable)]
     if bars:
         return [
             point
@@ -151,5 +152,5 @@ def crossings(event: Event, inner: Expr, span: Span, outer: Expr, signs: Signs) 
     """The values of one variable at which the region of another changes its shape."""
     points = [point for gap in event.gaps for point in boundaries(gap, inner, signs.between(inner, *span))]
     marks = [*points, *(end for end in span if not end.is_infinite)]
-    gaps = [gap for gap in event.gaps if not gap.has(inner)] + [a - b for k, a in enumerate(marks) for b in marks[:k]]
+    gaps = [gap for gap in event.gaps if not has(gap, inner)] + [a - b for k, a in enumerate(marks) for b in marks[:k]]
     return [point for gap in gaps for point in boundaries(gap, outer, signs)]

@@ -20,6 +20,7 @@ from derive.algebra.normal import are_equal
 from derive.algebra.ratios import polynomial_part, term_ratio
 from derive.algebra.substitutions import fresh_symbol
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held
 from derive.meaning.signs import Signs
 
@@ -91,7 +92,7 @@ def _power_sums(series: Expr, signs: Signs) -> Move | None:
 def _first_term(series: Expr) -> Expr:
     """Where the terms start, after those that a factor such as x(x-1) makes zero."""
     x, start, _ = series.limits[0]
-    factors = [f for f in sympy.Mul.make_args(series.function) if f.has(x) and f.is_polynomial(x)]
+    factors = [f for f in sympy.Mul.make_args(series.function) if has(f, x) and f.is_polynomial(x)]
     while any(factor.xreplace({x: start}) == 0 for factor in factors):
         start += 1
     return start
@@ -109,7 +110,7 @@ def _hypergeometric(series: Expr, signs: Signs) -> Move | None:
     begins = known.first + known.skipped
     canonical = known.term.xreplace({j: x - start + begins})
     scale = tidy(as_gammas(separated(series.function / canonical, signs.between(x, start, upper, whole=True))), signs)
-    if scale.has(x):
+    if has(scale, x):
         scale = tidy((series.function / canonical).xreplace({x: start}), signs)
     if begins == start == lower and are_equal(scale, sympy.S.One, signs):
         missing = sympy.Add(*(known.term.xreplace({j: known.first + k}) for k in range(known.skipped)))

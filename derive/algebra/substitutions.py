@@ -12,6 +12,7 @@ from derive.algebra.forms import gathered, separated
 from derive.algebra.kernels import shape_of
 from derive.algebra.moves import Move
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, symbol
 from derive.meaning.signs import Signs
 
@@ -21,7 +22,7 @@ Change = tuple[Expr, Expr]
 
 def fresh_symbol(letters: str, *expressions: Expr, signs: Signs) -> Expr:
     taken = {
-        found.name for e in (*expressions, *(known for known, _ in signs.known)) for found in e.atoms(sympy.Symbol)
+        found.name for e in (*expressions, *(known for known, _ in signs.known)) for found in atoms(e, sympy.Symbol)
     }
     return symbol(
         next(letter for letter in (*letters, *(f"{letters[0]}_{k}" for k in range(1, 99))) if letter not in taken)
@@ -65,7 +66,7 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
         base, power = factor.as_base_exp()
         if isinstance(factor, sympy.exp) and (times := terms_in(power, x).get(sympy.log(x))) is not None:
             factors += [x**times, sympy.exp(expanded(power - times * sympy.log(x)))]
-        elif base.is_Add and base.has(x) and power.is_Integer and not isinstance(factor, sympy.exp):
+        elif base.is_Add and has(base, x) and power.is_Integer and not isinstance(factor, sympy.exp):
             for part in sympy.Mul.make_args(
                 sympy.factor_terms(base) if polynomial(base, x) and len(base.args) > 2 else factored(base)
             ):
@@ -76,13 +77,13 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
             factors.append(factor)
     constant, varying = split(sympy.Mul(*factors), x)
     varying = gathered(varying)
-    for factor in varying.atoms(sympy.exp) & set(sympy.Mul.make_args(varying)):
+    for factor in atoms(varying, sympy.exp) & set(sympy.Mul.make_args(varying)):
         offset, rest = factor.args[0].as_independent(x, as_Add=True)
         if offset != 0 and not any(
-            power.is_negative and base.has(sympy.exp) for base, power in varying.as_powers_dict().items()
+            power.is_negative and has(base, sympy.exp) for base, power in varying.as_powers_dict().items()
         ):
             constant, varying = constant * sympy.exp(offset), varying / factor * sympy.exp(rest)
-    for factor in varying.atoms(sympy.exp) & set(sympy.Mul.make_args(varying)):
+    for factor in atoms(varying, sympy.exp) & set(sympy.Mul.make_args(varying)):
         like: dict[Expr, Expr] = defaultdict(int)
         for term in sympy.Add.make_args(factor.args[0]):
             scale, part = split(term, x)
@@ -94,7 +95,7 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
 
 def image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
     """Where a monotone change of variable takes an end of the range."""
-    if not forward.has(x):
+    if not has(forward, x):
         return forward
     if forward == x:
         return end
@@ -107,7 +108,7 @@ def image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
             if inner == 0 and isinstance(forward, sympy.log)
             else forward.func(inner)
         )
-    if forward.is_Pow and forward.exp.has(x):
+    if forward.is_Pow and has(forward.exp, x):
         return image(sympy.exp(forward.exp * sympy.log(forward.base), evaluate=False), x, end, signs)
     if forward.is_Pow:
         inner, sign = image(forward.base, x, end, signs), signs.sign(forward.exp)
@@ -142,7 +143,7 @@ def _candidates(integral: Expr, u: Expr, signs: Signs) -> Iterator[Change]:
         yield (x - centre) / spread, centre + spread * u
     if lower.is_infinite and upper.is_infinite:
         yield from _centring(body, x, u)
-    for found in sorted(body.atoms(sympy.log), key=sympy.default_sort_key):
+    for found in sorted(atoms(body, sympy.log), key=sympy.default_sort_key):
         if (line := linear(found.args[0], x)) and (lower == 0 or line[0] == 0):
             origin = next((end for end in (lower, upper) if not end.is_infinite and line[0] + line[1] * end != 0), None)
             level = 1 if origin is None else line[0] + line[1] * origin
@@ -168,7 +169,7 @@ def _candidates(integral: Expr, u: Expr, signs: Signs) -> Iterator[Change]:
             yield lower / x, lower / u
     elif not upper.is_infinite:
         yield upper - x, upper - u
-    for found in sorted({part for base in (*shape.others, shape.exponent) for part in base.atoms(sympy.exp)}, key=str):
+    for found in sorted({part for base in (*shape.others, shape.exponent) for part in atoms(base, sympy.exp)}, key=str):
         if line := linear(found.args[0], x):
             yield found, (sympy.log(u) - line[0]) / line[1]
 

@@ -9,6 +9,7 @@ from derive.algebra.moves import Move
 from derive.algebra.normal import is_zero
 from derive.algebra.ratios import polynomial_part, term_ratio
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
 
@@ -47,7 +48,7 @@ def _differences(series: Expr, signs: Signs) -> tuple[Expr, Expr, Expr] | None:
     rising, falling = sympy.Mul(*(x + a for a in ratio[1])), sympy.Mul(*(x + b - 1 for b in ratio[2]))
     top, rising = (-top, -rising) if signs.sign(top) < 0 else (top, rising)
     gap = factored(top * rising - bottom * falling)
-    if gap == 0 or (scale := tidy(weight / gap, signs)).has(x):
+    if gap == 0 or has(scale := tidy(weight / gap, signs), x):
         return None
     term = series.function / weight
     return scale, gathered(term * top * rising), gathered(term * bottom * falling)

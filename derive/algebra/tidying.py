@@ -10,6 +10,7 @@ from derive.algebra.factoring import factored
 from derive.algebra.forms import BOUND, as_gammas, gathered, separated
 from derive.algebra.ink import size
 from derive.meaning import symbolic
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, rebuilt, release
 from derive.meaning.signs import Signs
 
@@ -17,29 +18,29 @@ from derive.meaning.signs import Signs
 @lru_cache(maxsize=4096)
 def tidy(expression: Expr, signs: Signs) -> Expr:
     expression = release(expression)
-    if expression.is_Atom or expression.has(sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
+    if expression.is_Atom or has(expression, sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
         return expression
-    factorials = expression.has(sympy.factorial, sympy.binomial)
+    factorials = has(expression, sympy.factorial, sympy.binomial)
     inner = _tidy_arguments(expression, signs)
     plain = as_gammas(separated(inner, signs))
     candidates = [_squares_joined(_absorbed(gathered(factored(plain)), signs, factorials))]
     if plain.is_Add and size(candidates[0]) > 14:
         candidates.append(sympy.Add(*(_absorbed(gathered(factored(term)), signs, factorials) for term in plain.args)))
-    if candidates[0].has(sympy.exp, sympy.log) and size(candidates[0]) < 60:
+    if has(candidates[0], sympy.exp, sympy.log) and size(candidates[0]) < 60:
         candidates.append(gathered(expanded(candidates[0])))
     candidates = [_tidy_arguments(candidate, signs) for candidate in candidates]
     factored_form = candidates[0]
     if plain.is_Add and _grows(factored_form) and not _grows(plain):
         # 1 - e^(-x) is not to become (e^x - 1)e^(-x).
-        decays = terms_in(plain, *plain.atoms(sympy.exp))
+        decays = terms_in(plain, *atoms(plain, sympy.exp))
         candidates[0] = sympy.Add(*(decay * factored(scale) for decay, scale in decays.items()))
     # A tie, or nearly, goes to the factored form.
     return min([*candidates, gathered(inner)], key=lambda candidate: size(candidate) - 3 * (candidate is factored_form))
 
 
 def _grows(expression: Expr) -> bool:
-    return expression.has(sympy.E) or any(
-        not found.exp.could_extract_minus_sign() for found in expression.atoms(sympy.exp)
+    return has(expression, sympy.E) or any(
+        not found.exp.could_extract_minus_sign() for found in atoms(expression, sympy.exp)
     )
 
 

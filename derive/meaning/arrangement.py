@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
+from derive.meaning.contents import has
 from derive.meaning.held import Bracket, Expr, Held, Mean, Ranked, Slope, Variance
 from derive.meaning.typeset import applied
 from derive.notation import tree
@@ -70,30 +71,30 @@ class Layout:
     def trails(self, factor: tuple[Expr, Expr], below: list[tuple[Expr, Expr]], bottom: Expr) -> bool:
         base, power = factor
         focus = self.writer.focus[:1]
-        divisor_varies = any(b.has(*focus) or p.has(*focus) for b, p in below) if focus else True
+        divisor_varies = any(has(b, *focus) or has(p, *focus) for b, p in below) if focus else True
         if isinstance(base, TRAILING) and power != sympy.S.Half:
             return (
                 not isinstance(base, Ranked)
                 and (power == 1 or not isinstance(base, Mean))
                 and not self.is_plain_sum(base, below)
             )
-        if base.is_Add and base.has(*TRAILING, sympy.Integral):
-            return base.has(sympy.Integral, Held, Bracket) or (not below and bottom != 1)
+        if base.is_Add and has(base, *TRAILING, sympy.Integral):
+            return has(base, sympy.Integral, Held, Bracket) or (not below and bottom != 1)
         if isinstance(base, sympy.exp):
             return self.writer(base).kind != "pow" or not divisor_varies
         if isinstance(base, sympy.log):
             return not divisor_varies or not below
         return (
             not divisor_varies
-            and (base.has(*focus) or power.has(*focus))
+            and (has(base, *focus) or has(power, *focus))
             and (
                 not power.is_Integer
-                or any(not p.is_Integer and (b.has(*focus) or p.has(*focus)) for b, p in self.factors)
+                or any(not p.is_Integer and (has(b, *focus) or has(p, *focus)) for b, p in self.factors)
             )
         )
 
     def is_plain_sum(self, base: Expr, below: list[tuple[Expr, Expr]]) -> bool:
-        return isinstance(base, sympy.Sum) and any(b.has(sympy.Sum) for b, _ in below)
+        return isinstance(base, sympy.Sum) and any(has(b, sympy.Sum) for b, _ in below)
 
     def row(self, coefficient: Expr, factors: list[tuple[Expr, Expr]]) -> Node:
         roots = [(base, sympy.S.One) for base, power in factors if power == sympy.S.Half]

@@ -116,7 +116,7 @@ def _unindexed(expression: Expr) -> Expr:
     items = items_in(expression)
     names = [item_name(found) for found in items]
     lone = {found: symbol(str(name)) for found, name in zip(items, names, strict=True) if names.count(name) == 1}
-    return expression.xreplace({found: plain for found, plain in lone.items() if not expression.has(plain)})
+    return expression.xreplace({found: plain for found, plain in lone.items() if not has(expression, plain)})
 
 
 @lru_cache(maxsize=8192)

@@ -7,6 +7,7 @@ import sympy
 
 from derive import settings
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Mean, NormalQuantile, Phi, Ranked, item, symbol
 from derive.meaning.term import Term
 
@@ -76,7 +77,7 @@ class Symbolic:
                 return Ranked(parts[0], symbol(term.data), parts[1], parts[2])
             case "mean":
                 return self.bound(Mean(parts[0], *map(symbol, sorted(term.data[1]))))
-            case "diff" | "at" if not parts[0].has(Mean, *[sympy.Product] * (term.op == "diff")):
+            case "diff" | "at" if not has(parts[0], Mean, *[sympy.Product] * (term.op == "diff")):
                 variable, value = symbol(term.data), parts[0]
                 if term.op == "diff" and not (parts[2].is_Integer and parts[2] < 10):
                     raise NoDerivation("exact algebra does not cover a derivative of this order")

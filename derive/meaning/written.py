@@ -11,6 +11,7 @@ import sympy
 
 from derive.errors import Unwritable
 from derive.meaning.arrangement import OPEN, TRAILING, Layout, fraction, parts_of
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held, Mean, Phi, Ranked, Slope, Variance, item_name, symbol
 from derive.meaning.names import name_tree
 from derive.meaning.signs import Signs
@@ -41,8 +42,8 @@ class _Alphabetical:
 
     def __lt__(self, other: _Alphabetical) -> bool:
         # To order the terms of a sum, SymPy's printer would compute every definite integral among them.
-        operations = self.expression.atoms(sympy.Integral, sympy.Sum) | other.expression.atoms(
-            sympy.Integral, sympy.Sum
+        operations = atoms(self.expression, sympy.Integral, sympy.Sum) | atoms(
+            other.expression, sympy.Integral, sympy.Sum
         )
         order = "none" if any(operation.is_number for operation in operations) else None
         return bool(sympy.sstr(self.expression, order=order) < sympy.sstr(other.expression, order=order))
@@ -95,10 +96,10 @@ class Writer:
         whole = not isinstance(expression, sympy.Integral)
         writer = Writer(self.signs.between(variable, lower, upper, whole), (variable, *self.focus))
         held = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, Held)]
-        weight = sympy.Mul(*(f for f in sympy.Mul.make_args(body) if f.has(variable) and f.is_polynomial(variable)))
+        weight = sympy.Mul(*(f for f in sympy.Mul.make_args(body) if has(f, variable) and f.is_polynomial(variable)))
         if held and body != held[0]:
             written = product(writer(held[0]), op("*"), writer(body / held[0]))
-        elif whole and weight != 1 and (body / weight).has(sympy.binomial, sympy.factorial):
+        elif whole and weight != 1 and has(body / weight, sympy.binomial, sympy.factorial):
             written = product(writer(weight), writer(body / weight))
         else:
             written = writer(body)
@@ -154,7 +155,7 @@ class Writer:
 
     def antiderivative(self, primitive: Expr, variable: Expr) -> Node:
         """A power over its exponent stays one fraction."""
-        alone = not primitive.is_Add and not primitive.has(sympy.exp)
+        alone = not primitive.is_Add and not has(primitive, sympy.exp)
         return Writer(self.signs, () if alone else (variable, *self.focus))(primitive)
 
     def share(self, chance: Expr) -> Node:
@@ -191,7 +192,7 @@ class Writer:
         first = next((k for k, term in enumerate(written) if term.kind != "neg"), 0)
         is_linear = all(base.is_Atom and power == 1 for base, power in factors)
         # Fractions in the variable have no order of degree to keep.
-        is_unordered = all(term.as_numer_denom()[1].has(*self.focus[:1]) for term in expression.args)
+        is_unordered = all(has(term.as_numer_denom()[1], *self.focus[:1]) for term in expression.args)
         if len(written) == 2 or self.small or is_linear or is_unordered or not any(map(expression.has, self.focus)):
             written.insert(0, written.pop(first))
         return tree.total(*written)
@@ -199,7 +200,7 @@ class Writer:
     def term_order(self, term: Expr) -> tuple[object, ...]:
         factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(term.as_coeff_Mul()[1])]
         degree = sum(power for base, power in factors if power.is_Integer and not base.is_number)
-        lead = next((k for k, variable in enumerate(self.focus) if term.has(variable)), len(self.focus))
+        lead = next((k for k, variable in enumerate(self.focus) if has(term, variable)), len(self.focus))
         in_lead = sum(power for base, power in factors if self.focus[lead : lead + 1] == (base,) and power.is_Rational)
         names = sorted(_sum_rank(found.name) for found in term.free_symbols)
         plain = all(base.is_Atom for base, _ in factors)
@@ -207,7 +208,7 @@ class Writer:
         return (
             term.is_Rational,
             lead,
-            term.has(*TRAILING) and subtracted,
+            has(term, *TRAILING) and subtracted,
             -in_lead,
             -degree if plain else 0,
             subtracted,
@@ -285,7 +286,7 @@ class Writer:
             ),
             0,
         )
-        varies = any(base.has(variable) or power.has(variable) for variable in self.focus[:1])
+        varies = any(has(base, variable) or has(power, variable) for variable in self.focus[:1])
         varies = varies or (
             _is_data(base) and not isinstance(base, sympy.binomial) and not base.is_Add and power.is_Integer
         )
@@ -343,7 +344,7 @@ def _letter(symbol_name: str) -> str:
 def _is_data(term: Expr) -> bool:
     """Observations and random variables come first in a difference."""
     letters = [_letter(found.name) for found in term.free_symbols]
-    return bool(term.atoms(sympy.core.function.AppliedUndef)) or any(
+    return bool(atoms(term, sympy.core.function.AppliedUndef)) or any(
         len(k) == 1 and (k in "xyz" or k.isupper()) for k in letters
     )
 

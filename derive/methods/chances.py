@@ -12,6 +12,7 @@ from derive.algebra.moves import Move
 from derive.algebra.regions import Event, Span, Undetermined
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, release, symbol
 from derive.meaning.reading import read
 from derive.meaning.signs import Signs
@@ -132,7 +133,7 @@ def _of_two(derivation: Derivation, randomness: Randomness, inner: Expr, outer: 
     return [
         reason,
         Move(second, "the inner sum or integral"),
-        *calculus.working(second.replace(Held, lambda v: v) if second.has(operator) else second, signs),
+        *calculus.working(second.replace(Held, lambda v: v) if has(second, operator) else second, signs),
     ]
 
 

@@ -13,6 +13,7 @@ from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge import checks
 from derive.judge.arithmetic import Number
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, NormalQuantile, symbol
 from derive.methods.chains import Chain
 from derive.methods.chances import chance
@@ -107,7 +108,7 @@ class Cutting:
                 raise NoDerivation
             with derivation.locally():
                 derivation.facts = derivation.facts.with_symbols(c.name)
-                inside = [gap for gap in (c - self.span[0], self.span[1] - c) if not gap.has(sympy.oo)]
+                inside = [gap for gap in (c - self.span[0], self.span[1] - c) if not has(gap, sympy.oo)]
                 derivation.say("Under the null, $#1$.", derivation.define(*next(iter(self.null.items()))))
                 derivation.provide(inside)
                 tail = chance(derivation, self.event(">" if direction > 0 else "<", c)).value

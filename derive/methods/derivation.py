@@ -18,6 +18,7 @@ from derive.judge.checks import Check
 from derive.judge.claims import Claim, Verdict
 from derive.judge.verdicts import judge
 from derive.meaning import statements
+from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, symbol
 from derive.meaning.names import symbol_name
@@ -123,9 +124,9 @@ class Derivation:
             return inward(formula)
         found = to_sympy(read(self.facts, self.formula(formula)))
         # The reader primes the index of x̄ under a sum over i; that mean does not depend on i, so the prime can go.
-        primed = [part for part in found.atoms(sympy.Sum) if part.variables[0].name.endswith("'")]
+        primed = [part for part in atoms(found, sympy.Sum) if part.variables[0].name.endswith("'")]
         plain_index = {part: symbol(part.variables[0].name.rstrip("'")) for part in primed}
-        return found.xreplace({p: p.xreplace({p.variables[0]: i}) for p, i in plain_index.items() if not p.has(i)})
+        return found.xreplace({p: p.xreplace({p.variables[0]: i}) for p, i in plain_index.items() if not has(p, i)})
 
     def text(self, words: Words, *parts: Formula) -> Text:
         """Prose, with formulas between dollar signs."""
@@ -371,7 +372,7 @@ def _without_ones(tree: Node, filled: set[int]) -> Node:
 def inward(expression: Expr) -> Expr:
     """A caller's expression in the engine's own symbols."""
     expression = sympy.sympify(expression, strict=True)
-    foreign = {found: symbol(found.name) for found in expression.atoms(sympy.Symbol) if found != symbol(found.name)}
+    foreign = {found: symbol(found.name) for found in atoms(expression, sympy.Symbol) if found != symbol(found.name)}
     return expression.xreplace(foreign) if foreign else expression
 
 

@@ -14,6 +14,7 @@ from derive.algebra.substitutions import image
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Relation
+from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, Slope, symbol
 from derive.meaning.model import Model
@@ -39,11 +40,11 @@ def _marginal(derivation: Derivation, randomness: Randomness, name: str, y: Expr
     point, span, signs = randomness.point(parent), randomness.support(parent), derivation.signs
     discrete, whole = (randomness.setting.densities[found].discrete for found in (name, parent))
     ends = [end.xreplace({symbol(parent): point}) for end in randomness.support(name)]
-    reach = [image(end, point, far, signs) if end.has(point) else end for end, far in zip(ends, span, strict=True)]
+    reach = [image(end, point, far, signs) if has(end, point) else end for end, far in zip(ends, span, strict=True)]
     if None in reach:
         raise NoDerivation("the support of the marginal law is not plain")
     cell = (reach[0], reach[1])
-    bounds = [Event("<=", gap) for gap in (ends[0] - y, y - ends[1]) if gap.has(point)] or [
+    bounds = [Event("<=", gap) for gap in (ends[0] - y, y - ends[1]) if has(gap, point)] or [
         Event("<=", sympy.Integer(-1))
     ]
     spans = regions.region(Event("and", None, tuple(bounds)), point, span, signs.between(y, *cell, discrete), whole)

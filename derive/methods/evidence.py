@@ -10,6 +10,7 @@ from derive.algebra.forms import gathered, separated
 from derive.algebra.samples import spread_all
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked, item, item_name, items_in, symbol
 from derive.methods.derivation import Derivation
 from derive.methods.likelihood import joint_density, refuse_latent, support_bounds
@@ -33,9 +34,9 @@ def log_likelihood(derivation: Derivation, parts: Sequence[Part], index: str) ->
 
 def data_parts(expression: Expr, parts: Sequence[Part]) -> list[Expr]:
     """The statistics and single observations in an expression."""
-    totals = [found for found in expression.atoms(sympy.Sum, sympy.Product, Ranked) if items_in(found)]
+    totals = [found for found in atoms(expression, sympy.Sum, sympy.Product, Ranked) if items_in(found)]
     points = [symbol(law.point) for part in parts if part.size is None for law in part.laws]
-    return sorted([*totals, *(point for point in points if expression.has(point))], key=sympy.default_sort_key)
+    return sorted([*totals, *(point for point in points if has(expression, point))], key=sympy.default_sort_key)
 
 
 def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: str) -> Evidence:
@@ -44,7 +45,7 @@ def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: 
     lower, upper = support_bounds(derivation, parts, theta, index)
     data = data_parts(logarithm, parts)
     terms = (
-        {t: c for t, c in terms_in(logarithm, *data).items() if t != 1 and (t.has(theta) or c.has(theta))}
+        {t: c for t, c in terms_in(logarithm, *data).items() if t != 1 and (has(t, theta) or has(c, theta))}
         if data
         else {}
     )
@@ -55,11 +56,11 @@ def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: 
             if len(extremes) == 1 and not terms
             else Evidence(logarithm, None, None)
         )
-    if not terms or any(term.has(theta) for term in terms):
+    if not terms or any(has(term, theta) for term in terms):
         return Evidence(logarithm, None, None)
     first = next(iter(terms.values()))
     ratios = {term: tidy(scale.diff(theta) / first.diff(theta), derivation.signs) for term, scale in terms.items()}
-    if any(ratio.has(theta) for ratio in ratios.values()):
+    if any(has(ratio, theta) for ratio in ratios.values()):
         return Evidence(logarithm, None, None)
     statistic = sympy.Add(*(ratio * term for term, ratio in ratios.items()))
     if statistic.is_Add and all(isinstance(term, sympy.Sum) for term in ratios):

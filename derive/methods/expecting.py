@@ -16,6 +16,7 @@ from derive.algebra.normal import is_zero
 from derive.algebra.samples import spread_all
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Variable
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, release, symbol
 from derive.meaning.setting import setting_of
@@ -98,7 +99,7 @@ class Expecting:
         return Move(value, f"the {kind} of $#1$", (law.label,), tuple(need for move in moves for need in move.needs))
 
     def moves(self, line: Expr) -> list[Move]:
-        for power in line.atoms(sympy.Pow):
+        for power in atoms(line, sympy.Pow):
             limit = _HIGHEST_POWER_OF_SUM if power.base.is_Add else settings.MAX_EXPANDED_POWER
             if power.exp.is_Rational and power.exp > limit and self.randomness.leaves(power.base):
                 raise NoDerivation(f"the order of this moment passes the limit of {limit}")
@@ -119,7 +120,7 @@ class Expecting:
         goal, line = line, moves[-1].result if moves else line
         for _ in range(_MOST_ROUNDS):
             pending = sorted(
-                (m for m in line.atoms(Mean, Variance) if not m.args[0].has(Mean)), key=sympy.default_sort_key
+                (m for m in atoms(line, Mean, Variance) if not has(m.args[0], Mean)), key=sympy.default_sort_key
             )
             if not pending:
                 return [*moves, Move(tidy(line, self.derivation.signs), "simplify")]
@@ -139,13 +140,13 @@ class Expecting:
                     moment: self.of(moment).value
                     for moment in sorted(pending, key=lambda m: sympy.count_ops(m) + len(str(m)))
                 }
-                nested = any(moment.args[0].has(Mean) for moment in line.atoms(Mean))
+                nested = any(has(moment.args[0], Mean) for moment in atoms(line, Mean))
                 line = line.xreplace(
                     {m: value if nested or value.is_Atom else Held(value) for m, value in values.items()}
                 )
                 reason = "from above"
             line = line.xreplace(
-                {Mean(item(letter, 1)): sympy.S.Zero for letter in self.deviations if goal.has(sympy.Sum)}
+                {Mean(item(letter, 1)): sympy.S.Zero for letter in self.deviations if has(goal, sympy.Sum)}
             )
             if moves and moves[-1].reason == reason == "linearity":
                 moves.pop()
@@ -179,13 +180,13 @@ class Expecting:
         if (
             isinstance(body, sympy.Sum)
             and all(leaf.args == body.variables[:1] or list(leaf.args) == body.variables for leaf in leaves)
-            and not body.function.has(sympy.Sum)
+            and not has(body.function, sympy.Sum)
         ):
             return Move(sympy.Sum(Variance(body.function, *given), *body.limits), "independence")
         if (
             len(leaves) == 1
             and (leaf := leaves.pop()).args not in ((), (1,))
-            and not body.has(sympy.Sum, sympy.Product, Ranked)
+            and not has(body, sympy.Sum, sympy.Product, Ranked)
         ):
             return Move(Variance(body.xreplace({leaf: leaf.func(1)}), *given), "identical laws")
         return _shortcut(moment) if is_goal else None
@@ -195,7 +196,7 @@ class Expecting:
         body, derivation = moment.args[0], self.derivation
         leaves = self.randomness.leaves(body)
         names = {item_name(leaf) for leaf in leaves}
-        nested = any(found.function.has(sympy.Sum) for found in body.atoms(sympy.Sum))
+        nested = any(has(found.function, sympy.Sum) for found in atoms(body, sympy.Sum))
         if len(names) != 1 or (sample := names.pop()) is None or sample in self.deviations or not nested:
             return []
         shift = symbol("<shift>")
@@ -231,7 +232,7 @@ class Expecting:
             return [Move(mean.xreplace(restored), "definition"), *self.moves(mean.xreplace(restored))]
         integral = (
             extremes.as_integral(derivation, mean, self.randomness, self.extremes)
-            if mean.has(Ranked)
+            if has(mean, Ranked)
             else as_integral(mean, self.randomness, hold=True)
         )
         if integral is None:
@@ -260,7 +261,7 @@ def _shortcut(variance: Expr) -> Move:
 
 def _counted(line: Expr) -> Expr:
     """A sum of equal terms as their number times one of them."""
-    equal = [found for found in line.atoms(sympy.Sum) if found.variables[0] not in found.function.free_symbols]
+    equal = [found for found in atoms(line, sympy.Sum) if found.variables[0] not in found.function.free_symbols]
     return line.xreplace({found: (found.limits[0][2] - found.limits[0][1] + 1) * found.function for found in equal})
 
 
@@ -270,7 +271,7 @@ def _centred(randomness: Randomness) -> tuple[Expr, ...]:
     for name, density in randomness.setting.densities.items():
         variable = randomness.first(name)
         if not density.discrete and all(end.is_infinite for end in randomness.support(name)):
-            for part in randomness.density(name, variable).atoms(sympy.Add):
+            for part in atoms(randomness.density(name, variable), sympy.Add):
                 if (line := linear(part, variable)) and abs(line[1]) == 1:
                     found += [part, -part]
     return tuple(found)

@@ -6,13 +6,14 @@ from derive.algebra.expectations import Randomness
 from derive.algebra.substitutions import fresh_symbol
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, Ranked, Slope, item_name, release
 from derive.methods.derivation import Derivation
 
 
 def as_integral(derivation: Derivation, mean: Expr, randomness: Randomness, densities: dict[Expr, Expr]) -> Expr | None:
     """The mean of a function of one extreme, as an integral. Its density is derived once, and kept in `densities`."""
-    [extreme, *others] = mean.atoms(Ranked)
+    [extreme, *others] = atoms(mean, Ranked)
     name = str(item_name(extreme.args[0]))
     if others or name not in randomness.setting.densities:
         return None
@@ -102,7 +103,7 @@ def density_of_range(derivation: Derivation, greatest: Expr, randomness: Randomn
     derivation.provide([size - 1])
     below = _distribution_function(derivation, name, randomness)
     with derivation.locally():
-        derivation.provide([gap for gap in (r, upper - lower - r) if not gap.has(sympy.oo)])
+        derivation.provide([gap for gap in (r, upper - lower - r) if not has(gap, sympy.oo)])
         derivation.argue(
             "The least falls at $#1$, the greatest at $#2$, and the rest between them.",
             point,

@@ -11,6 +11,7 @@ from derive.algebra.ink import size
 from derive.algebra.samples import spread_all
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, Mean, Variance, item, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
@@ -38,7 +39,7 @@ def differentiated(expression: Expr, variable: Expr, derivation: Derivation) -> 
 def with_constant_gathered(logarithm: Expr, *parameters: Expr) -> Expr:
     """A log density whose logarithms that are free of the parameters, if they are many, stand as one."""
     terms = [term.as_independent(sympy.log, as_Add=False) for term in sympy.Add.make_args(logarithm)]
-    free = [(scale, log) for scale, log in terms if isinstance(log, sympy.log) and not (scale * log).has(*parameters)]
+    free = [(scale, log) for scale, log in terms if isinstance(log, sympy.log) and not has(scale * log, *parameters)]
     if len(free) <= 3:
         return logarithm
     constant = sympy.powsimp(sympy.Mul(*(log.args[0] ** scale for scale, log in free)), combine="exp")
@@ -82,7 +83,7 @@ class _Information:
         """The information in one observation, by whichever of the two formulas is less work."""
         derivation = self.derivation
         definition = derivation.formula("E[(#1)^2]", self.log_density(part, 1, True, num(1)))
-        bend = self.slope(self.terms) if not score.has(sympy.Abs) else None
+        bend = self.slope(self.terms) if not has(score, sympy.Abs) else None
         points = [symbol(law.point) for law in part.laws]
         if bend is not None and sum(size(split(term, *points)[1]) for term in sympy.Add.make_args(bend)) <= 2 * size(
             score
@@ -209,7 +210,7 @@ def fisher(derivation: Derivation, model: Model, parameter: str, by_square: bool
             terms.append(work.terms)
         derivation.conclude("score", work.total_score(parts, scores), "numerical differentiation of the log density")
         for part, score in zip(parts, scores, strict=True):
-            if any(derivation.expression(end).has(work.theta) for law in part.laws for end in (law.lower, law.upper)):
+            if any(has(derivation.expression(end), work.theta) for law in part.laws for end in (law.lower, law.upper)):
                 raise work.show_irregular(part, score.value)
 
         derivation.heading("The information")

@@ -7,6 +7,7 @@ import sympy
 
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, item_name, symbol
 from derive.meaning.model import Model
@@ -71,7 +72,7 @@ class _Testing:
         derivation.say("For any $#1$, the chance of rejecting is", self.theta)
         function = power()
         general = function.value
-        if any(quantity.has(self.theta) for quantity in derivation.provisos[len(before) :]):
+        if any(has(quantity, self.theta) for quantity in derivation.provisos[len(before) :]):
             raise NoDerivation("the chance of rejecting has no one formula")
         quantiles = self.cutting.quantiles if self.cutting else {}
         if quantiles:

@@ -7,6 +7,7 @@ from derive.algebra.expectations import Randomness
 from derive.algebra.regions import Event
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, item, item_name, symbol
 from derive.meaning.model import Model
 from derive.methods.chances import event_of, over, settled
@@ -25,7 +26,7 @@ def _conditional_mean(
     first, x, s = randomness.first(sample), randomness.point(sample), randomness.point(total.name)
     is_event = estimator.kind in ("rel", "logic")
     lower, upper = randomness.support(rest.name)
-    possible = [Event("<=", gap) for gap in (lower - (s - x), s - x - upper) if not gap.has(sympy.oo)]
+    possible = [Event("<=", gap) for gap in (lower - (s - x), s - x - upper) if not has(gap, sympy.oo)]
     asked = [event_of(derivation, estimator).put({first: x})] if is_event else []
     if randomness.setting.facts.variables[rest.name].law.family == "Binomial":  # type: ignore[union-attr]
         # Its coefficient is already 0 where the rest cannot make up the total.
@@ -53,7 +54,7 @@ def improve(derivation: Derivation, model: Model, estimator: Node, parameter: st
         len(parts) > 1
         or parts[0].size is None
         or randomness_of(derivation).leaves(used) != {item(sample, 1)}
-        or used.has(theta)
+        or has(used, theta)
     ):
         raise InputError(f"`improve` takes one sample, and an estimator or an event in `{sample}_1` alone")
     with settling(derivation, "estimator"):
@@ -80,7 +81,7 @@ def improve(derivation: Derivation, model: Model, estimator: Node, parameter: st
         moves = calculus.working(line.replace(Held, lambda value: value), derivation.signs)
         chain = derivation.let(derivation.formula("#1(#2)", derivation.fresh("g", "h"), s), line).follow(moves)
         chain.equals(tidy(chain.value, derivation.signs), "simplify")
-        if chain.value.has(theta):
+        if has(chain.value, theta):
             raise NoDerivation("the conditional mean still holds the parameter")
         derivation.check("estimator", chain, "summation or quadrature of the conditional law", against=line)
         derivation.argue(

@@ -8,6 +8,7 @@ import sympy
 from derive.algebra.forms import separated
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Mean, symbol
 from derive.meaning.model import Model
 from derive.methods.derivation import Derivation, listed
@@ -38,7 +39,7 @@ def information_matrix(derivation: Derivation, model: Model, names: Sequence[str
     [part], letter = parts, derivation.fresh("I", "J", "K")
     with settling(derivation, "information", "bound"):
         refuse_latent(derivation, parts)
-        if any(derivation.expression(end).has(*parameters) for law in part.laws for end in (law.lower, law.upper)):
+        if any(has(derivation.expression(end), *parameters) for law in part.laws for end in (law.lower, law.upper)):
             raise Infinite("the support moves with a parameter, so the model is not regular")
         expecting, count = Expecting(derivation), 1 if part.size is None else derivation.expression(part.size)
         random = {
@@ -47,7 +48,7 @@ def information_matrix(derivation: Derivation, model: Model, names: Sequence[str
         }
         derivation.heading("The information in one observation")
         logarithm = separated(sympy.log(derivation.expression(part.density())), derivation.signs)
-        if logarithm.has(sympy.Abs):
+        if has(logarithm, sympy.Abs):
             raise NoDerivation("the log density has a corner, so its second derivatives do not give the information")
         derivation.chain(derivation.formula(r"\log #1", part.density())).equals(
             with_constant_gathered(logarithm, *parameters), "take logarithms"
@@ -61,7 +62,7 @@ def information_matrix(derivation: Derivation, model: Model, names: Sequence[str
             bend = differentiated(differentiated(logarithm, a, derivation), b, derivation)
             operator = r"\frac{\partial^2}{\partial #1^2}" if a == b else r"\frac{\partial^2}{\partial #1 \partial #2}"
             start = derivation.formula(rf"-E\left[{operator} \log #3\right]", a, b, part.density(True, num(1)))
-            if bend.has(*random):
+            if has(bend, *random):
                 chain = expecting.of(Mean(-bend.xreplace(random)), start, "differentiate twice")
             else:
                 chain = derivation.chain(start).equals(-bend, "differentiate twice")

@@ -10,6 +10,7 @@ from derive.algebra import equations, recognition
 from derive.algebra.regions import interior
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.data import Data
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, NormalQuantile, item, symbol
@@ -67,7 +68,7 @@ def _normal_with_unknown_variance(
     if part.size is None or named is None or named[0] != "Normal":
         return None
     (mean, variance), size, i = named[1], derivation.expression(part.size), symbol(index)
-    if mean.has(theta) == variance.has(theta) or not variance.free_symbols - known:
+    if has(mean, theta) == has(variance, theta) or not variance.free_symbols - known:
         return None
     if not mean.free_symbols - known:
         derivation.argue(
@@ -79,7 +80,7 @@ def _normal_with_unknown_variance(
     squares = sympy.Sum((item(sample, i) - average) ** 2, (i, 1, size))
     derivation.say("Both the mean and the variance are unknown.")
     reduced(derivation, squares)
-    if variance.has(theta):
+    if has(variance, theta):
         return Pivot(squares / variance, ("ChiSquared", (size - 1,)))
     derivation.argue("The sample mean is normal, and independent of that sum.", by="Student's theorem")
     return Pivot(
@@ -105,7 +106,7 @@ def _pivot(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: st
             (statistic - arguments[0]) / tidy(sympy.sqrt(arguments[1]), derivation.signs),
             ("Normal", (sympy.S.Zero, sympy.S.One)),
         )
-    if family in ("Gamma", "Exponential") and not any(shape.has(theta) for shape in arguments[:-1]):
+    if family in ("Gamma", "Exponential") and not any(has(shape, theta) for shape in arguments[:-1]):
         derivation.say("Twice its rate times a gamma variable is chi-square, which is free of $#1$.", theta)
         return Pivot(
             2 * arguments[-1] * statistic, ("ChiSquared", (2 * (arguments[0] if family == "Gamma" else sympy.S.One),))
@@ -114,7 +115,7 @@ def _pivot(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: st
     with derivation.locally():
         derivation.facts = derivation.facts.with_symbols(point.name)
         span = randomness_of(derivation).support(variable.name)
-        derivation.provide([gap for gap in (point - span[0], span[1] - point) if not gap.has(sympy.oo)])
+        derivation.provide([gap for gap in (point - span[0], span[1] - point) if not has(gap, sympy.oo)])
         below = chance(derivation, relation(derivation.formula(variable), "<=", derivation.formula(point))).value
     derivation.argue(
         "A continuous variable put into its own distribution function is uniform.",
@@ -158,7 +159,7 @@ def _bounds(
     quantity = as_observed(pivot.quantity, parts).xreplace(sample_means(derivation, parts, index))
     with derivation.locally():
         span = [derivation.expression(end) for end in (law.lower, law.upper)]
-        derivation.provide([gap for gap in (q - span[0], span[1] - q) if not gap.has(sympy.oo)])
+        derivation.provide([gap for gap in (q - span[0], span[1] - q) if not has(gap, sympy.oo)])
         signs = derivation.signs
         roots = [
             r
@@ -169,7 +170,7 @@ def _bounds(
             raise NoDerivation("the pivot cannot be solved for the parameter")
         root = (
             sympy.Add(*(tidy(term, signs) for term in sympy.Add.make_args(sympy.expand_mul(roots[0]))))
-            if roots[0].has(sympy.Add) and pivot.named[0] in ("Normal", "StudentT")
+            if has(roots[0], sympy.Add) and pivot.named[0] in ("Normal", "StudentT")
             else roots[0]
         )
         derivation.solve(

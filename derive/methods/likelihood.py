@@ -8,6 +8,7 @@ from derive.algebra.expansion import linear
 from derive.algebra.ink import size
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Ranked, item, symbol
 from derive.meaning.typeset import over_sample
 from derive.methods.derivation import Derivation
@@ -45,7 +46,7 @@ def sample_means(derivation: Derivation, parts: Sequence[Part], index: str) -> d
             mean = symbol(f"bar({law.point})")
             totals[sympy.Sum(item(law.point, i), (i, 1, count))] = count * mean
             for gap in (mean - derivation.expression(law.lower), derivation.expression(law.upper) - mean):
-                if not gap.has(sympy.oo):
+                if not has(gap, sympy.oo):
                     derivation.note_positive(gap, strict=not law.discrete)
     return totals
 
@@ -68,7 +69,7 @@ def support_bounds(
     for part in parts:
         law, i = part.laws[0], symbol(index)
         for is_upper, end in enumerate(map(derivation.expression, (law.lower, law.upper))):
-            if not end.has(parameter):
+            if not has(end, parameter):
                 continue
             line = linear(end, parameter)
             if line is None or not (direction := derivation.signs.sign(line[1])):

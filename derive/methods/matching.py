@@ -11,6 +11,7 @@ from derive.algebra import equations
 from derive.algebra.ink import size
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, Mean, Variance, item, symbol
 from derive.meaning.model import Model
@@ -83,9 +84,9 @@ def match(
         derivation.heading("The moments")
         moments: dict[str, Chain] = {}
         for kind, moment in (("mean", Mean), ("variance", Variance)):
-            if (kind in stated if stated else len(moments) < len(names)) and (
-                chain := expecting.of(moment(variable))
-            ).value.has(*unknowns):
+            if (kind in stated if stated else len(moments) < len(names)) and has(
+                (chain := expecting.of(moment(variable))).value, *unknowns
+            ):
                 moments[kind] = chain
         if len(moments) < len(names):
             raise NoDerivation("the mean and the variance do not fix the parameters")

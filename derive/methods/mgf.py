@@ -7,6 +7,7 @@ import sympy
 from derive.algebra import growth
 from derive.algebra.expectations import as_integral
 from derive.algebra.moves import Diverges
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Mean, symbol
 from derive.meaning.model import Model
 from derive.methods.derivation import Derivation
@@ -53,11 +54,11 @@ def mgf(derivation: Derivation, model: Model, of: Node | None) -> None:
         quantity, start = derivation.expression(of), derivation.formula("E[e^{#1 #2}]", t, of)
         _refuse_heavy_tail(derivation, quantity, t)
         asked = start
-        if quantity.has(sympy.Sum) and any(found.function.has(sympy.Sum) for found in quantity.atoms(sympy.Sum)):
+        if has(quantity, sympy.Sum) and any(has(found.function, sympy.Sum) for found in atoms(quantity, sympy.Sum)):
             quantity = reduced(derivation, quantity).expressions[0]
             start = derivation.formula(Mean(sympy.exp(t * quantity)))
         expecting = Expecting(derivation)
         chain = expecting.of(Mean(sympy.exp(t * quantity)), start)
         derivation.conclude("mgf", chain, expecting.method(), left=asked)
-        if chain.value.xreplace({t: 0}).has(sympy.nan, sympy.zoo):
+        if has(chain.value.xreplace({t: 0}), sympy.nan, sympy.zoo):
             derivation.say("At $#1 = 0$ the formula has a removable gap, and the value there is 1.", t)

@@ -16,6 +16,7 @@ from derive.errors import NoDerivation
 from derive.judge import checks
 from derive.judge.claims import Maximum
 from derive.judge.verdicts import satisfiable
+from derive.meaning.contents import atoms, has
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, Ranked, item, symbol
 from derive.meaning.model import Model
@@ -59,7 +60,7 @@ class _Maximising:
         }
         data |= set(map(symbol, derivation.facts.variables))
         self.space = [
-            gap for gap, _ in derivation.signs.known if gap.has(*self.parameters) and not gap.free_symbols & data
+            gap for gap, _ in derivation.signs.known if has(gap, *self.parameters) and not gap.free_symbols & data
         ]
         self.solved: dict[Expr, Expr] = {}
         self.scores: dict[Expr, Expr] = {}
@@ -92,7 +93,7 @@ class _Maximising:
         chain.equals(
             derivation.expression(joint), "the density" if not self.parts[0].laws[0].discrete else "the mass function"
         )
-        if chain.value.has(sympy.Product):
+        if has(chain.value, sympy.Product):
             collected = gathered(spread_all(chain.value, signs, multiply_out=False))
             chain.equals(joined_powers(collected), "collect the factors")
         self.logarithm = spread_all(separated(sympy.log(chain.value), signs), signs, multiply_out=False)
@@ -172,7 +173,7 @@ class _Maximising:
     def profile(self, parameter: Expr) -> Expr:
         """A score, with the parameters found so far put in."""
         score = self.scores[parameter]
-        known = {p: value for p, value in self.solved.items() if score.has(p)}
+        known = {p: value for p, value in self.solved.items() if has(score, p)}
         return score.xreplace(known).xreplace(self.means)
 
     def solve_scores(self) -> None:
@@ -182,7 +183,7 @@ class _Maximising:
             if not solvable:
                 self.solve_numerically(pending)
                 return
-            parameter = min(solvable, key=lambda p: (found[p][0].has(*pending), size(found[p][0])))
+            parameter = min(solvable, key=lambda p: (has(found[p][0], *pending), size(found[p][0])))
             if self.observed and len(self.parameters) == 1 and size(found[parameter][0]) > _LONGEST_ROOT:
                 found[parameter] = self.roots_with_data(parameter)
             self.solve_for(parameter, found[parameter])
@@ -199,7 +200,7 @@ class _Maximising:
         derivation, score = self.derivation, self.profile(parameter)
         derivation.focus = (parameter,)
         left = self.slope(parameter)
-        for other in reversed([p for p in self.solved if self.scores[parameter].has(p)]):
+        for other in reversed([p for p in self.solved if has(self.scores[parameter], p)]):
             left = derivation.formula(r"\left. #1 \right|_{#2 = #3}", left, other, self.solved[other])
         if left != self.slope(parameter):
             derivation.chain(left).equals(score, "substitute")
@@ -222,16 +223,16 @@ class _Maximising:
                         [
                             gap
                             for gap in inside
-                            if not gap.has(*self.parameters)
+                            if not has(gap, *self.parameters)
                             and size(gap) < 40
                             and (
                                 len(roots) == 1
-                                or not gap.atoms(sympy.Pow) - root.atoms(sympy.Pow)
-                                and not any(p.exp == sympy.S.Half for p in gap.atoms(sympy.Pow))
+                                or not atoms(gap, sympy.Pow) - atoms(root, sympy.Pow)
+                                and not any(p.exp == sympy.S.Half for p in atoms(gap, sympy.Pow))
                             )
                         ]
                     )
-                    if not self.announced and (len(roots) > 1 or root.has(*self.parameters)):
+                    if not self.announced and (len(roots) > 1 or has(root, *self.parameters)):
                         self.require(
                             [symbol(law.point) for part in self.parts if part.variables[0].cells for law in part.laws]
                         )
@@ -267,7 +268,7 @@ class _Maximising:
                 for term, scale in terms.items()
             )
         )
-        lead = max(terms, key=lambda term: sympy.count_ops(term) + term.has(parameter))
+        lead = max(terms, key=lambda term: sympy.count_ops(term) + has(term, parameter))
         line = -line if terms[lead].could_extract_minus_sign() else line
         if (len(terms) > 2 or size(line) > size(root) + 8) and expanded(line - score) != 0:
             solution.iff(relation(derivation.formula(line), "=", num(0)), "clear the denominators")

@@ -6,6 +6,7 @@ import sympy
 
 from derive.algebra.ink import size
 from derive.algebra.tidying import tidy
+from derive.meaning.contents import atoms
 from derive.meaning.held import Expr, Held, Mean, Variance, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
@@ -38,7 +39,7 @@ def _error(derivation: Derivation, letter: Node, estimator: Node, target: Node, 
         derivation.say("In those terms, we define the estimator by $#1$.", derivation.define(letter, written))
     expecting, statistic = Expecting(derivation), derivation.expression(written)
     signs, of = derivation.signs, " of $#1$" * bool(suffix)
-    divisors = [part.base for part in statistic.atoms(sympy.Pow) if part.exp.is_negative]
+    divisors = [part.base for part in atoms(statistic, sympy.Pow) if part.exp.is_negative]
     derivation.provide(
         [d for d in divisors if signs.is_integer(d) and signs.nonnegative(d) and not expecting.randomness.leaves(d)]
     )

@@ -10,6 +10,7 @@ from derive.algebra.moves import Diverges
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Relation
 from derive.judge.verdicts import judge
+from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, symbol
 from derive.meaning.model import Model
@@ -48,7 +49,7 @@ def normalize(derivation: Derivation, model: Model, constant: str) -> None:
     derivation.facts = replace(derivation.facts, variables={})
     with settling(derivation, "constant"):
         mass, c = derivation.expression(total_mass(law, law.density)), symbol(constant)
-        is_factor = not (mass.function / c).has(c) and not mass.limits[0].has(c)
+        is_factor = not has(mass.function / c, c) and not has(mass.limits[0], c)
         derivation.say("Its total must be 1.")
         try:
             moves = list(calculus.working(mass, derivation.signs))

@@ -14,6 +14,7 @@ from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.verdicts import satisfiable
 from derive.judge.witnesses import shown
+from derive.meaning.contents import atoms, has
 from derive.meaning.data import Data
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, Held, Ranked, item, items_in, rebuilt, symbol
@@ -94,7 +95,7 @@ class Observed:
 def _canonical(expression: Expr, derivation: Derivation) -> Expr:
     spread = spread_all(expression, derivation.signs)
     return spread.xreplace(
-        {index: symbol("i") for part in spread.atoms(sympy.Sum, sympy.Product) for index in part.variables}
+        {index: symbol("i") for part in atoms(spread, sympy.Sum, sympy.Product) for index in part.variables}
     )
 
 
@@ -217,7 +218,7 @@ def _sample_with(gaps: list[Expr], sample: str, size: int) -> tuple[Fraction, ..
     """One sample that has the summaries, with as many distinct values as there are summaries, for the judge to test on."""
     unknowns = [sympy.Dummy(real=True) for _ in gaps]
     counts = Counter({unknown: (size + k) // len(unknowns) for k, unknown in enumerate(unknowns)})
-    ends = {found: unknowns[0 if found.args[3] == 1 else -1] for gap in gaps for found in gap.atoms(Ranked)}
+    ends = {found: unknowns[0 if found.args[3] == 1 else -1] for gap in gaps for found in atoms(gap, Ranked)}
     equations = [_evaluated(gap.xreplace(ends), sample, counts) for gap in gaps]
     for start in (0.5, 2, 0.05, 30, 1000, -1):
         try:
@@ -236,14 +237,14 @@ def _sample_with(gaps: list[Expr], sample: str, size: int) -> tuple[Fraction, ..
 
 def numeric_line(observed: Observed, expression: Expr, derivation: Derivation) -> tuple[Expr, Expr]:
     """A formula with the data put in, first with each statistic's value in its place, and then simplified."""
-    parts = expression.atoms(sympy.Sum, sympy.Product, Ranked) | expression.free_symbols & {
+    parts = atoms(expression, sympy.Sum, sympy.Product, Ranked) | expression.free_symbols & {
         symbol(f"bar({observed.sample})"),
         *observed.numbers,
     }
     value = observed.put(expression, derivation)
-    if value.has(sympy.zoo, sympy.nan):
+    if has(value, sympy.zoo, sympy.nan):
         raise NoDerivation("the formula has no value for these data")
-    if expression.has(sympy.Max, sympy.Min, sympy.floor):
+    if has(expression, sympy.Max, sympy.Min, sympy.floor):
         return value, value
     held = (
         expression.xreplace({part: Held(observed.put(part, derivation)) for part in parts})

@@ -17,6 +17,7 @@ from derive.errors import InputError
 from derive.judge.claims import Relation
 from derive.meaning import families, statements
 from derive.meaning.arrangement import fraction
+from derive.meaning.contents import has
 from derive.meaning.data import Data
 from derive.meaning.facts import Facts, Law, Variable
 from derive.meaning.held import Expr, Mean, Variance, symbol
@@ -222,7 +223,7 @@ class _Updating:
             chain = expecting.of(kind(self.theta, *given))
         finally:
             derivation.facts = replace(derivation.facts, variables=joint)
-        if chain.value.has(*self.letters):
+        if has(chain.value, *self.letters):
             full = chain.value.xreplace(self.letters)
             final = (
                 derivation.chain(chain.first).equals(chain.last, "from above")
@@ -360,7 +361,7 @@ def _folded(derivation: Derivation, tree: Node) -> Node:
     """With the arithmetic done in each sum, so that θ^(41-1) reads θ^40 while Γ(41) stays as it is."""
     if (
         tree.kind == "add"
-        and not derivation.expression(tree).has(*derivation.focus)
+        and not has(derivation.expression(tree), *derivation.focus)
         and not any(part.kind in ("accent", "big") for part in tree.walk())
     ):
         return derivation.formula(derivation.expression(tree))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import sympy
 
+from derive.meaning.contents import atoms
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, Ranked, item_name, items_in
 from derive.meaning.reading import read
@@ -93,4 +94,6 @@ def quoted(facts: Facts, line: Node, symbols: Mapping[str, Expr]) -> Expr:
         {part: sympy.Symbol(f"{item_name(part)}_{part.args[0]}") for part in items_in(found) if part.args[0].is_Integer}
     )
     found = found.xreplace({part: sympy.Indexed(str(item_name(part)), *part.args) for part in items_in(found)})
-    return found.xreplace({part: symbols.get(part.name, sympy.Symbol(part.name)) for part in found.atoms(sympy.Symbol)})
+    return found.xreplace(
+        {part: symbols.get(part.name, sympy.Symbol(part.name)) for part in atoms(found, sympy.Symbol)}
+    )

@@ -13,6 +13,7 @@ from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Maximum
 from derive.judge.verdicts import satisfiable
+from derive.meaning.contents import atoms, has
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, Held, Slope, items_in, symbol
 from derive.meaning.model import Model
@@ -68,7 +69,7 @@ class Comparison:
 
     def support_moves(self) -> bool:
         ends = [end for part in self.parts for law in part.laws for end in (law.lower, law.upper)]
-        return any(self.derivation.expression(end).has(self.theta) for end in ends)
+        return any(has(self.derivation.expression(end), self.theta) for end in ends)
 
     @property
     def other(self) -> Expr:
@@ -171,7 +172,7 @@ class Comparison:
             if len(roots) != 1:
                 return
             lower, upper = parameter_range(derivation, theta)
-            derivation.provide([gap for gap in (roots[0] - lower, upper - roots[0]) if not gap.has(sympy.oo)])
+            derivation.provide([gap for gap in (roots[0] - lower, upper - roots[0]) if not has(gap, sympy.oo)])
             best, height = derivation.formula(roots[0]), derivation.formula("#1(#2)", self.letter, theta)
             derivation.confirm(Maximum(height, (theta.name,), (best,)), best)
             derivation.say("The likelihood is greatest at $#1$, so the generalised likelihood ratio statistic is", best)
@@ -199,7 +200,7 @@ def _as_squares(statistic: Expr, signs: Signs) -> tuple[Expr, int]:
 
 def _as_power(scale: Expr, term: Expr) -> tuple[Expr, Expr] | None:
     """exp(scale × term) as a base and an exponent, where the scale is a multiple of a logarithm."""
-    logarithms = scale.atoms(sympy.log)
+    logarithms = atoms(scale, sympy.log)
     if not logarithms or sympy.expand(scale.xreplace(dict.fromkeys(logarithms, 0))) != 0:
         return None
     multiples = terms_in(scale, *logarithms)

@@ -15,6 +15,7 @@ from derive.algebra.substitutions import image
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning import families
+from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Law, Variable
 from derive.meaning.held import Expr, Mean, Ranked, item, item_name, symbol
 from derive.meaning.names import name_tree
@@ -62,8 +63,8 @@ def reduced(derivation: Derivation, *expressions: Expr) -> Reduction:
     """Raises `NoDerivation` unless the expressions rest on one statistic whose law can be found."""
     randomness = randomness_of(derivation)
     whole = sympy.Tuple(*expressions)
-    statistics = [found for found in whole.atoms(sympy.Sum, sympy.Product, Ranked) if randomness.leaves(found)]
-    outer = [found for found in statistics if not any(other != found and other.has(found) for other in statistics)]
+    statistics = [found for found in atoms(whole, sympy.Sum, sympy.Product, Ranked) if randomness.leaves(found)]
+    outer = [found for found in statistics if not any(other != found and has(other, found) for other in statistics)]
     placeholder = symbol("<statistic>")
     if len(outer) == 1 and not randomness.leaves(whole.xreplace({outer[0]: placeholder})):
         found = _of_statistic(derivation, outer[0], randomness)
@@ -136,7 +137,7 @@ def _of_statistic(derivation: Derivation, statistic: Expr, randomness: Randomnes
             randomness,
         )
         return replace(found, expressions=(sympy.exp(found.expressions[0]),))
-    if statistic.function.has(sympy.Sum):
+    if has(statistic.function, sympy.Sum):
         return _of_squares(derivation, statistic, randomness)
     return _of_sum(derivation, statistic, randomness)
 
@@ -151,7 +152,7 @@ def _least(total: Expr, randomness: Randomness, derivation: Derivation) -> Expr:
             least += count * _bound(scale * body.function, randomness, derivation)
         else:
             least += _bound(term, randomness, derivation)
-    return -sympy.oo if least.has(sympy.oo, -sympy.oo, sympy.nan) else tidy(least, signs)
+    return -sympy.oo if has(least, sympy.oo, -sympy.oo, sympy.nan) else tidy(least, signs)
 
 
 def _bound(term: Expr, randomness: Randomness, derivation: Derivation) -> Expr:
@@ -246,7 +247,7 @@ def _of_squares(derivation: Derivation, statistic: Expr, randomness: Randomness)
 
 def needs_reduction(derivation: Derivation, *expressions: Expr) -> bool:
     randomness = randomness_of(derivation)
-    return any(randomness.leaves(found) for e in expressions for found in e.atoms(sympy.Sum, sympy.Product, Ranked))
+    return any(randomness.leaves(found) for e in expressions for found in atoms(e, sympy.Sum, sympy.Product, Ranked))
 
 
 def in_few_variables(derivation: Derivation, *expressions: Expr) -> tuple[tuple[Expr, ...], Reduction | None]:
@@ -264,19 +265,19 @@ def in_few_variables(derivation: Derivation, *expressions: Expr) -> tuple[tuple[
 def is_polynomial_in_sums(derivation: Derivation, quantity: Expr) -> bool:
     """Whether the algebra of expectations alone can reach a quantity's moments."""
     randomness = randomness_of(derivation)
-    if any(power.base.has(sympy.Product) and not power.exp.is_Integer for power in quantity.atoms(sympy.Pow)):
+    if any(has(power.base, sympy.Product) and not power.exp.is_Integer for power in atoms(quantity, sympy.Pow)):
         return False
-    extreme = quantity.atoms(Ranked)
+    extreme = atoms(quantity, Ranked)
     if len(extreme) == 2 and is_zero(
         quantity.xreplace({found: found + symbol("<shift>") for found in extreme}) - quantity, derivation.signs
     ):
         return False
-    sums = {found: sympy.Dummy() for found in quantity.atoms(sympy.Sum) if randomness.leaves(found)}
+    sums = {found: sympy.Dummy() for found in atoms(quantity, sympy.Sum) if randomness.leaves(found)}
     masked = quantity.xreplace(sums)
     exponents = {
         found: 1
-        for found in masked.atoms(sympy.exp, sympy.Pow)
-        if not found.as_base_exp()[0].has(*sums.values())
+        for found in atoms(masked, sympy.exp, sympy.Pow)
+        if not has(found.as_base_exp()[0], *sums.values())
         and any(linear(found.as_base_exp()[1], s) for s in sums.values())
     }
     return not sums or bool(sympy.S(masked.xreplace(exponents)).is_polynomial(*sums.values()))

@@ -9,6 +9,7 @@ from derive.algebra.forms import gathered
 from derive.algebra.samples import spread_all
 from derive.algebra.substitutions import split_integrand
 from derive.errors import NoDerivation
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, Ranked, symbol
 from derive.meaning.model import Model
 from derive.methods.derivation import Derivation, listed
@@ -64,7 +65,7 @@ def sufficient(derivation: Derivation, model: Model, names: Sequence[str]) -> No
         found = data_parts(sympy.Tuple(kept, *bounds), parts)
         if not found:
             raise NoDerivation("the data do not bear on the parameter")
-        if any(part.has(*parameters) for part in found):
+        if any(has(part, *parameters) for part in found):
             sample = next(part for part in parts if part.size is not None)
             derivation.say(
                 "The parameter cannot be parted from the observations, so no shorter statistic was found than the sample in order."

@@ -13,6 +13,7 @@ from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.judge import checks
 from derive.judge.claims import Maximum
+from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, symbol
 from derive.meaning.statements import support_statement
@@ -56,7 +57,7 @@ class Posterior:
                 tidy(root.xreplace(self.letters), derivation.signs)
                 for root in equations.roots(slope, theta, derivation.signs)
             ]
-            gaps = [[gap for gap in (r - self.span[0], self.span[1] - r) if not gap.has(sympy.oo)] for r in roots]
+            gaps = [[gap for gap in (r - self.span[0], self.span[1] - r) if not has(gap, sympy.oo)] for r in roots]
             inside = [root for root, own in zip(roots, gaps, strict=True) if all(map(derivation.signs.positive, own))]
             if self.law.discrete or len(inside) != 1:
                 return
@@ -126,7 +127,7 @@ class Posterior:
     def predictive(self, part: Part) -> None:
         derivation, law = self.derivation, part.laws[0]
         with settling(derivation, "predictive"), derivation.locally():
-            if len(part.laws) > 1 or any(derivation.expression(end).has(self.theta) for end in (law.lower, law.upper)):
+            if len(part.laws) > 1 or any(has(derivation.expression(end), self.theta) for end in (law.lower, law.upper)):
                 raise NoDerivation("the predictive law is derived for one observation whose support is fixed")
             y = symbol(derivation.fresh("y", "z", "w"))
             derivation.heading("The predictive law")

@@ -15,6 +15,7 @@ from derive.algebra.regions import Event, Span
 from derive.algebra.substitutions import image
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
@@ -61,8 +62,8 @@ def values_in(derivation: Derivation, y: Expr, span: Span, discrete: bool) -> No
 
 
 def _turning_points(function: Expr, x: Expr, span: Span, signs: Signs) -> list[Expr]:
-    points = [point for bar in function.atoms(sympy.Abs) for point in roots(bar.args[0], x, signs)]
-    if waves := [found for found in function.atoms(sympy.sin, sympy.cos, sympy.tan) if found.has(x)]:
+    points = [point for bar in atoms(function, sympy.Abs) for point in roots(bar.args[0], x, signs)]
+    if waves := [found for found in atoms(function, sympy.sin, sympy.cos, sympy.tan) if has(found, x)]:
         line = linear(waves[0].args[0], x)
         if line is None or any(end.is_infinite for end in span):
             raise NoDerivation("a wave over an unbounded range has infinitely many branches")
@@ -99,7 +100,7 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
 
 def covers(branch: Span, cell: Span, signs: Signs) -> bool:
     middle = regions.interior(*cell)
-    gaps = [gap for gap in (middle - branch[0], branch[1] - middle) if not gap.has(sympy.oo)]
+    gaps = [gap for gap in (middle - branch[0], branch[1] - middle) if not has(gap, sympy.oo)]
     return all((signs.probe(gap) or 0) > 0 for gap in gaps)
 
 
@@ -170,7 +171,7 @@ def of_two(
     solutions = roots(
         quantity.xreplace({outer: w}) - y,
         inner,
-        Signs(tuple(k for k in signs.between(w, *span).known if not k[0].has(inner))),
+        Signs(tuple(k for k in signs.between(w, *span).known if not has(k[0], inner))),
     )
     if (
         len(solutions) != 1
@@ -182,14 +183,14 @@ def of_two(
         raise NoDerivation("the quantity is not one to one in either variable")
     x, operator = solutions[0], sympy.Sum if discrete[1] else sympy.Integral
     lower, upper = randomness.support(first)
-    bounds = [Event("<=", gap) for gap in (lower - x, x - upper) if not gap.has(-sympy.oo)] or [
+    bounds = [Event("<=", gap) for gap in (lower - x, x - upper) if not has(gap, -sympy.oo)] or [
         Event("<=", sympy.Integer(-1))
     ]
     inside = Event("and", None, tuple(bounds))
     body = randomness.density(first, x) * randomness.density(second, w) * (1 if discrete[0] else sympy.Abs(x.diff(y)))
     free = signs.between(y, -sympy.oo, sympy.oo, discrete[0])
     breaks = regions.crossings(inside, w, span, y, free) + [
-        p for gap in inside.gaps for p in regions.boundaries(gap, y, free.between(w, *span)) if not p.has(w)
+        p for gap in inside.gaps for p in regions.boundaries(gap, y, free.between(w, *span)) if not has(p, w)
     ]
     derivation.argue(
         "Given $#1 = #2$, the quantity is $#3$ when $#4 = #5$. We average over $#2$.",
@@ -223,14 +224,14 @@ def averaged(derivation: Derivation, line: Expr, y: Expr, cell: Span, discrete: 
         derivation.suppose("For $#1$,", values_in(derivation, y, cell, discrete))
         derivation.facts = derivation.facts.with_integers(*[y.name] * discrete)
         moves = calculus.working(line, derivation.signs)
-        margins = [gap for gap in (y - cell[0], cell[1] - y) if not gap.has(sympy.oo)]
+        margins = [gap for gap in (y - cell[0], cell[1] - y) if not has(gap, sympy.oo)]
         needs = [q for move in moves for q in move.needs if not any((q - gap).is_positive for gap in margins)]
         derivation.provide(needs, ", so that this converges")
         chain = derivation.let(derivation.formula("#1(#2)", derivation.fresh("g", "h", "q"), y), line).follow(moves)
         derivation.check(
             "density",
             chain,
-            f"{'summation' if line.has(sympy.Sum) else 'quadrature'} of the joint density",
+            f"{'summation' if has(line, sympy.Sum) else 'quadrature'} of the joint density",
             against=line,
         )
         return Piece(cell, chain.value)
