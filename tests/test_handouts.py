@@ -158,6 +158,7 @@ def test_a_source_as_windows_saves_it(build):
     assert (
         build("\ufeff" + source.replace("\n", " \r\n").replace("title", "Title").replace("example", "Example")) == clean
     )
+    assert build("##\u00a0Why\n\n-\u00a0a\u00a0b") == build("## Why\n\n- a\u00a0b")
     assert clean.startswith("# Week 3: means") and "| A\\_1 |   2 |" in clean
 
 
@@ -182,6 +183,8 @@ def test_a_source_as_windows_saves_it(build):
         ("$x_a_b$", ":1: `_a_` has two scripts"),
         ("$\\left( a$", ":1: each `\\left`"),
         (">" * 200, "nested very deeply"),
+        ("\n" + "[a " * 16 + "]" * 16, ":2: square brackets are nested deeper"),
+        ("$" + "\\frac{1}{" * 41 + "x" + "}" * 41 + "$", ":1: this formula is nested deeper"),
         ("\n$\\foo$", ":2: `\\foo` is not among"),
         ("---\nformat: 2\n---\n", ":2: this release reads format 1"),
         ("---\ntitle: A\nnumbers: [\n---\n", "not YAML"),

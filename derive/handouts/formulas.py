@@ -108,9 +108,13 @@ def _words_apart(text: re.Match[str]) -> str:
 
 
 def _vet(formula: str) -> None:
-    depth = 0
+    depth = nesting = 0
     for found in re.finditer(r"\\(?:(?:begin|end)\{([^{}]*)\}|([A-Za-z]+)|.?)|\^\^|[{}$#%]", formula):
         depth += {"{": 1, "}": -1}.get(found[0], 0)
+        nesting += (found[0] in ("{", "\\left")) + found[0].startswith("\\begin{")
+        nesting -= (found[0] in ("}", "\\right")) + found[0].startswith("\\end{")
+        if nesting > settings.MAX_NESTING:
+            raise InputError(f"this formula is nested deeper than the limit of {settings.MAX_NESTING}")
         if depth < 0:
             raise InputError("a `}` in this formula closes nothing")
         if found[1] is not None:

@@ -14,6 +14,8 @@ from derive.homework import macros
 NUMBERED_BOXES = ("definition", "theorem", "lemma", "proposition", "corollary", "example", "problem", "exercise")
 BOXES = (*NUMBERED_BOXES, "proof", "remark", "note", "warning", "solution", "mistake", "blank")
 _LONGEST = f"{{0,{settings.MAX_FORMULA_CHARACTERS}}}?"
+# Each level more than doubles the time that pandoc takes.
+_DEEPEST_BRACKETS = 8
 _DISPLAYS = r"(?:equation|align|alignat|gather|multline|eqnarray)\*?"
 _LABEL = r"(?:[ \t]*\{\#(?P<label>[\w:.-]+)\})?"
 _PIECE = re.compile(
@@ -83,7 +85,8 @@ class Cutter:
         return self.pieces[-1]
 
     def _cut(self, text: str, line: Line) -> None:
-        position, brackets = 0, []
+        # For each square bracket that is open: its piece, and the depth of those that have closed within it.
+        position, brackets = 0, list[tuple[int, int]]()
         while found := _PIECE.search(text, position):
             self._add("text", text[position : found.start()], line)
             line, position = line.after(text[position : found.start()]), found.end()
@@ -91,10 +94,13 @@ class Cutter:
                 position = defined[2]
                 self._add("definition", text[found.start() : position], line)
             elif found[0] == "[":
-                brackets.append(len(self.pieces))
+                brackets.append((len(self.pieces), 0))
                 self._add("text", "[", line)
             elif found["bracket"]:
-                opened = brackets.pop() if brackets else len(self.pieces)
+                opened, depth = brackets.pop() if brackets else (len(self.pieces), 0)
+                if depth >= _DEEPEST_BRACKETS:
+                    raise InputError(f"{line}: square brackets are nested deeper than the limit of {_DEEPEST_BRACKETS}")
+                brackets[-1:] = [(outer, max(deepest, depth + 1)) for outer, deepest in brackets[-1:]]
                 for piece in self.pieces[opened:] if "mistake" in found[0] else ():
                     piece.deliberate = True
                 self._add("text", found[0], line)
@@ -116,7 +122,9 @@ class Cutter:
                 formula = re.sub(r"\n[ \t]*>+", "\n", formula)
             self._add("display", written, line, content=formula, label=found["label"] or "")
         elif found["open_display"] or found["open_inline"]:
-            raise InputError(f"this `{written}` is never closed")
+            raise InputError(
+                f"this `{written}` is never closed, or not within the limit of {settings.MAX_FORMULA_CHARACTERS:,} characters"
+            )
         elif found["inline"]:
             self._add("inline", written, line, content=found["dollar"] or found["parentheses"] or "")
         elif found["reference"]:
