@@ -150,6 +150,13 @@ def test_a_course_s_conventions(build):
     assert r"\mathbb{E}[X] = 6" in text and " E[" not in text and "letterpaper" in text
 
 
+def test_word_gets_whole_brackets_and_no_loose_sign(build):
+    build(r"$(a + [0, 1))^2$ and $$\begin{aligned} u &= P(A|B) \\ &= |v|^* \end{aligned}$$", "docx")
+    text = zipfile.ZipFile("out.docx").read("word/document.xml").decode()
+    assert re.findall(r'begChr m:val="(.)"', text) == list("([(|") and "<m:sSup><m:e><m:d>" in text
+    assert not re.search(r"<m:e><m:r>(<m:rPr>[^/]*/></m:rPr>)?<m:t>=|&amp;|<m:t>[()\[]<", text)
+
+
 def test_a_source_as_windows_saves_it(build):
     source = f"---\ntitle: Week 3: means\n---\n::: example\nIt is {{{{ u.mean }}}}.\n:::\n{MEAN}"
     Path("t.csv").write_bytes("\ufeffTitle\r\n\r\nkind;n\r\nA_1;2\r\n;\r\n".encode())
@@ -284,5 +291,8 @@ def test_every_listed_command_is_set_in_every_format(build):
     )
     assert not re.search(r"\\[a-z]", re.sub(r"(?s)<annotation.*?</annotation>", "", build(source, "html")))
     assert build(source, "pdf").startswith("%PDF")
+    assert build(source + r" $(\sqrt[n]{x}) \left ( \operatorname{a(b)} \middle| x^{(}) \right )$", "docx").startswith(
+        "PK"
+    )
     build(source, "tex")
     compiled("out")

@@ -9,6 +9,7 @@ from typing import Any
 from derive.errors import InputError
 from derive.methods.record import Text
 from derive.notation.latex import latex
+from derive.publish.word import for_word
 
 Element = dict[str, Any]
 Inlines = list[Element]
@@ -101,7 +102,12 @@ def read(text: str, dialect: str) -> list[Element]:
     return blocks
 
 
+def _in_word(part: Element) -> list[Element] | None:
+    return [element("Math", [part["c"][0], for_word(part["c"][1])])] if part["t"] == "Math" else None
+
+
 def written(blocks: list[Element], target: str, *options: str) -> bytes:
+    blocks = rewritten(blocks, _in_word) if target == "docx" else blocks
     tree = json.dumps({"pandoc-api-version": [1, 23], "meta": {}, "blocks": blocks})
     done = _pandoc(tree, "--from=json", f"--to={target}", "--wrap=none", "--fail-if-warnings", *options)
     if found := re.search(

@@ -116,7 +116,7 @@ def block_element(block: Block | Results, target: str) -> Element:
                 ]
                 for row in block.rows
             ]
-            return _rows(target, "results", rows) if target in _FRAMES else table([], rows, (0.2, 0.6, 0.2))
+            return _rows(target, "results", rows) if target in _FRAMES else table([], rows, (0.25, 0.5, 0.25))
 
 
 def leading(blocks: Sequence[Block | Results]) -> Iterator[tuple[Block | Results, bool]]:
