@@ -1,4 +1,4 @@
-"""Fuzzes the parser or the document readers with atheris. It needs Linux or macOS, and the `fuzz` extra.
+"""Fuzzes the parser or the readers of users' files with atheris. It needs Linux or macOS, and the `fuzz` extra.
 
 A fault is any exception but InputError, or an input that takes time out of proportion. Each place at fault is printed
 once, with its input, and the run goes on.
@@ -17,16 +17,25 @@ import traceback
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
 import atheris
 
-with atheris.instrument_imports(include=["derive.notation", "derive.homework", "derive.meaning"]):
+with atheris.instrument_imports(include=["derive.notation", "derive.homework", "derive.meaning", "derive.handouts"]):
     from derive.errors import InputError
+    from derive.handouts.formulas import NEAREST, prepared
+    from derive.handouts.pieces import Cutter
+    from derive.handouts.source import Folder, read_source
     from derive.homework import chains, documents, macros
+    from derive.homework.conventions import parse_conventions
+    from derive.marking.outline import outline
+    from derive.meaning.data import lone_column, parse_data
     from derive.meaning.model import parse_model
+    from derive.meaning.problems import parse_problem
+    from derive.meaning.tables import parse_chances, parse_table
     from derive.notation.latex import latex
     from derive.notation.mathml import mathml
     from derive.notation.parser import parse
@@ -54,12 +63,42 @@ def read_formula(kind: int, text: str) -> None:
         printer(tree)
 
 
-def read_document(kind: int, text: str) -> None:
-    document = documents.Document(Path("work" + SUFFIXES[kind % len(SUFFIXES)]), dict(macros.USUAL))
-    for sentence in chains.sentences(document.pieces(text, "work")):
+def read_document(suffix: str, text: str) -> None:
+    document = documents.Document(Path(f"work{suffix}"), dict(macros.USUAL))
+    outline(pieces := document.pieces(text, "work"))
+    for sentence in chains.sentences(pieces):
         for chain in getattr(sentence, "chains", ()):
             for link in chain.links:
                 document.sources.place(link.sign.start, link.sign.end)
+
+
+def read_handout(text: str) -> None:
+    (path := Path("source.md")).write_text(text, "utf-8")
+    for piece in Cutter(Folder(Path()), []).whole(read_source(path, path.name, [])):
+        if piece.kind in ("inline", "display"):
+            prepared(piece.content, NEAREST, piece.kind == "display")
+
+
+def read_table(text: str) -> None:
+    cells = [line.split(",") for line in text.split("\n")]
+    with suppress(InputError):
+        parse_table(cells)
+    with suppress(InputError):
+        parse_chances(cells, "")
+    parse_data("\n".join(lone_column(cells)) or text, parse_model("X_1..X_n ~ Normal(m, 1)"))
+
+
+def read_toml(text: str) -> None:
+    with suppress(InputError):
+        parse_problem(text)
+    parse_conventions(text, "derive.toml")
+
+
+READERS = (*(partial(read_document, suffix) for suffix in SUFFIXES), read_handout, read_table, read_toml)
+
+
+def read_file(kind: int, text: str) -> None:
+    READERS[kind % len(READERS)](text)
 
 
 def records(pattern: str) -> list[dict]:
@@ -80,6 +119,19 @@ def homework() -> Iterator[tuple[int, str]]:
         suffix = f".{record.get('suffix', 'md')}"
         yield SUFFIXES.index(suffix) if suffix in SUFFIXES else 1, record["text"]
     yield 3, json.dumps({"cells": [{"cell_type": "markdown", "source": ["$$a + a\n", "= 2a$$"]}]})
+
+
+def files() -> Iterator[tuple[int, str]]:
+    yield from homework()
+    patterns = {read_handout: "derive/handouts/examples/*.md", read_table: "*/data/*.csv", read_toml: "*/data/*.toml"}
+    for reader, pattern in patterns.items():
+        texts = [path.read_text("utf-8") for path in sorted(ROOT.glob(pattern))]
+        parts = [part for text in texts for part in text.split("\n\n")]
+        yield from ((READERS.index(reader), text) for text in (*texts, *parts))
+    yield (
+        READERS.index(read_toml),
+        'paper = "a4"\n[parametrisations]\nGamma = "scale"\n[macros]\nf = "#1"\n[notation]\nlog = "ln"',
+    )
 
 
 def dictionary() -> str:
@@ -140,7 +192,7 @@ def fuzz(read: Callable[[int, str], None], seeds: Iterator[tuple[int, str]], sec
 
 
 if __name__ == "__main__":
-    targets = {"parser": (read_formula, formulas), "readers": (read_document, homework)}
+    targets = {"parser": (read_formula, formulas), "readers": (read_file, files)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("target", choices=targets)
     parser.add_argument("--seconds", type=float, default=600, help="of CPU")
