@@ -37,8 +37,7 @@ def _link(working: Working, position: int) -> Finding:
     chain = working.cues.chain
     found = corroborated(link(working, position), working.cues, is_lone=len(chain.links) == 1 and not chain.resumes)
     if found.verdict.kind in ("undecided", "cited") and found.weighing:
-        following = [side.tree for side in chain.sides[position + 2 : position + 3] if chain.signs[position + 1] == "="]
-        return proofread(found.weighing, *following) or found
+        return proofread(found.weighing, working.later_lines(position)) or found
     return found
 
 
@@ -62,6 +61,12 @@ def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
                 between = between[-400:] + part
         between += " "
     return cues
+
+
+def _is_derived(head: Node | None, name: Node | None) -> bool:
+    """ℓ′(θ) comes after ℓ(θ), even if "with" joins them."""
+    own, other = (tree and call_parts(tree) for tree in (head, name))
+    return bool(own and other and own[0].kind == "prime" and other[0] in own[0].walk())
 
 
 def _ends_in_display(item: Sentence | Break) -> bool:
@@ -160,7 +165,7 @@ class Checker:
             is_next = bool(found) and re.fullmatch(r"\W*(?:and\W*)?", cues.between)
             listed = same_block or (is_next and not other.opens_row | other.display)
             stands_apart = other.display and other.opens_row and not (worded or same_block)
-            if other.resumes is chain:
+            if other.resumes is chain or _is_derived(head, chain.sides[0].tree):
                 break
             if stands_apart or not (
                 listed
@@ -214,6 +219,8 @@ class Checker:
             started = time.perf_counter()
             finding = guarded(partial(_link, working, position), lambda reason: Finding(undecided(reason)))
             working.found.append(finding)
+            if finding.verdict.confirmed and finding.weighing and not shapes.moments(finding.weighing.sides.right):
+                self.scope.traits -= {("worded", name) for name in finding.weighing.sides.mentioned}
             if finding.weighing and finding.verdict.confirmed:
                 self.scope.refresh(finding.weighing.sides.mentioned - self.scope.valued)
             lines.append(self._record(chain, position, finding, started).line)
@@ -222,7 +229,7 @@ class Checker:
                 for place, found in enumerate(pair, position - 1):
                     self._revise(chain, place, found)
         guarded(lambda: conclusions.conclude(working, lines), lambda _: None)
-        if cues.announced and [finding.verdict.kind for finding in working.found] == ["given"]:
+        if cues.announced and [f.verdict.kind for f in working.found] in (["given"], ["undecided"], ["cited"]):
             self.goals += [
                 (chain, e) for e in self.scope.ledger[-2:] if e.standing == "goal" and e.left == chain.sides[0].tree
             ]
@@ -324,6 +331,7 @@ class Checker:
             and not re.search("iid|indep", cues.sentence.text)
         ):
             scope.murky |= set(filter(None, names))
+        scope.traits -= {("worded", name) for name in names}
         laws.declare(scope, subjects, written, f"{cues.sentence.text} {cues.previous} {cues.notes}", self.course)
         return given("a law")
 

@@ -32,7 +32,7 @@ def conclude(working: Working, lines: list[int]) -> None:
     line = lines[kinds.index("wrong") if standing == "slipped" else count - 1]
     confirmed = [finding.verdict.confirmed for finding in working.found[:count]]
     equation = Equation(
-        head, value, line, standing, chain.labels, all(confirmed[working.adopted :]), count > 1 and all(confirmed[1:])
+        head, value, line, standing, chain.labels, all(confirmed[working.adopted :]), count > 1 and confirmed[-1]
     )
     claim = working.found[0].weighing and working.found[0].weighing.claim
     if "propto" in chain.signs[:count]:

@@ -10,8 +10,9 @@ from dataclasses import replace
 from derive.errors import InputError
 from derive.homework import inference, shapes
 from derive.homework.cues import Cues
-from derive.homework.diagnosis import is_mendable, is_near_miss
+from derive.homework.diagnosis import mending
 from derive.homework.doubts import Vague
+from derive.homework.evidence import is_near_miss, speaks_for_itself
 from derive.homework.findings import Finding
 from derive.homework.hearing import Hearing, undecided
 from derive.homework.ledger import Equation, Rewriting
@@ -39,7 +40,7 @@ def corroborated(finding: Finding, cues: Cues, is_lone: bool = False) -> Finding
     if verdict.kind == "wrong" and (equation := _unheld(weighing)) and not is_near_miss(weighing):
         return replace(finding, verdict=undecided(f"it may rest on line {equation.line}, which could not be used"))
     is_long = cues.in_theorem or len(weighing.scope.ledger) > _FEW_EQUATIONS
-    if verdict.kind == "wrong" and is_long and not _speaks_for_itself(weighing, is_lone):
+    if verdict.kind == "wrong" and is_long and not speaks_for_itself(weighing, is_lone):
         return replace(finding, verdict=undecided("it fails as it stands, but may rest on something said before it"))
     return finding
 
@@ -54,17 +55,6 @@ def _renames(weighing: Weighing) -> bool:
     return any(scope.clock - scope.born.get(name, ((), 0))[1] > _RECENT_SENTENCES for name in names)
 
 
-def _speaks_for_itself(weighing: Weighing, is_lone: bool) -> bool:
-    """Whether the step is arithmetic, or plain algebra in the same symbols on both sides, or mended by one edit."""
-    sides, claim = weighing.sides, weighing.claim
-    if not (shapes.symbols(sides.left) or shapes.symbols(sides.right)):
-        return True
-    is_plain = isinstance(claim, Relation) and claim.sign in ("=", "propto") and not is_lone
-    if is_plain and sides.terms[0].free == sides.terms[1].free and not (sides.random or weighing.has_unknown_functions):
-        return True
-    return is_mendable(weighing)
-
-
 def _as_it_stands(weighing: Weighing) -> Finding | None:
     """For a step that cannot be tested with its names expanded: a slip of the pen that shows without that."""
     claim = weighing.claim
@@ -77,6 +67,7 @@ def _as_it_stands(weighing: Weighing) -> Finding | None:
     if scope is None:
         return None
     scope.ledger = ()
+    scope.generalise()
     plain = Weighing(scope, replace(claim, left=found.left, right=found.right))
     if plain.first.kind == "wrong" and plain.is_only_vaguely_doubted and is_near_miss(plain):
         return Finding(inference.crediting(plain.first, found), plain)
@@ -98,7 +89,9 @@ def between_neighbours(into: Finding, out_of: Finding) -> tuple[Finding, Finding
     refutation = next((w for w in (second, first) if w.first.kind == "wrong" and not w.by_earlier), None)
     if refutation is None or not shapes.symbols(line) <= shapes.symbols(before) | shapes.symbols(after):
         return None
-    if shapes.moments(line) or not replace(first, claim=Relation(before, "=", after)).verdict.confirmed:
+    if (shapes.moments(line) and not mending(refutation)) or not replace(
+        first, claim=Relation(before, "=", after)
+    ).verdict.confirmed:
         return None
     return (
         Finding(_swapped(refutation.first) if refutation is second else first.first, first),

@@ -1,6 +1,5 @@
 """The likely slip in a wrong step: the smallest edit that the judge confirms."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -17,36 +16,31 @@ from derive.homework.weighing import Weighing
 from derive.judge.claims import Follows, Relation
 from derive.judge.sieve import sieve
 from derive.judge.verdicts import holds
-from derive.meaning.names import symbol_name
-from derive.meaning.statements import depends_on
-from derive.notation.latex import latex
-from derive.notation.terminal import plain
 from derive.notation.tree import Node, negative, num, op, product
 
-_REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # Integrals, limits and matrices are slow to try.
 _FEWER_EDITS = 50
-_OF_THE_PEN = ("sign", "factor of 2", "exponent", "wrong number", "lost square", "a power", "by one", "twice")
 
 
 def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
     """The slip, and the span of source in which it lies."""
     claim, (before, after) = weighing.claim, (weighing.sides.left, weighing.sides.right)
-    if isinstance(claim, Relation) and claim.sign in _REVERSED:
-        if is_mendable(weighing):
-            return _slip("an inequality the wrong way round", "", _REVERSED[claim.sign], after), None
+    if isinstance(claim, Relation) and claim.sign in REVERSED:
+        if holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign])):
+            return Slip.mending("an inequality the wrong way round", "", REVERSED[claim.sign], after), None
         return None, None
     if not isinstance(claim, Follows) and (slip := _of_principle(weighing)):
         return slip, None
-    if edit := _mending(weighing):
+    if edit := mending(weighing):
         sign = "" if isinstance(claim, Follows) else claim.sign
         kind = _dropped(claim) if "lost" in edit.kind and _is_loose(claim) else edit.kind
-        return _slip(kind, edit.detail if edit.path else "", sign, edit.applied(after)), _span(edit.old)
+        return Slip.mending(kind, edit.detail if edit.path else "", sign, edit.applied(after)), _span(edit.old)
     return _without_correction(weighing), _span(changed_part(after, before))
 
 
 @lru_cache(maxsize=2)
-def _mending(weighing: Weighing) -> Edit | None:
+def mending(weighing: Weighing) -> Edit | None:
     claim, before, after = weighing.claim, weighing.sides.left, weighing.sides.right
     sides = weighing.sides
     is_fixed = not sides.free and all(
@@ -72,60 +66,19 @@ def _mending(weighing: Weighing) -> Edit | None:
     return None
 
 
-def is_near_miss(weighing: Weighing) -> bool:
-    """Whether a slip of the pen accounts for the step. Within a sum it may not, since the sum may be known to be 0."""
-    if isinstance(weighing.claim, Relation) and weighing.claim.sign in _REVERSED:
-        return False
-    if _is_of_the_pen(_mending(weighing), weighing):
-        return True
-    claim = weighing.claim
-    if not isinstance(claim, Relation) or claim.sign != "=" or shapes.is_name(claim.left):
-        return False
-    turned = replace(weighing, claim=replace(claim, left=claim.right, right=claim.left))
-    return turned.first.kind == "wrong" and _is_of_the_pen(_mending(turned), turned)
-
-
-def is_miscopied(weighing: Weighing) -> bool:
-    """Whether the right side is the left, copied with one slip of the pen."""
-    before, after = weighing.sides.left, weighing.sides.right
-    candidates = islice(edits(after, before), settings.MAX_EDITS)
-    return any(edit.applied(after) == before and _is_of_the_pen(edit, weighing) for edit in candidates)
-
-
-def is_mendable(weighing: Weighing) -> bool:
-    claim = weighing.claim
-    if isinstance(claim, Relation) and claim.sign in _REVERSED:
-        return holds(weighing.facts, replace(claim, sign=_REVERSED[claim.sign]))
-    return _mending(weighing) is not None or is_near_miss(weighing)
-
-
-def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
-    if edit is None or any(part.kind == "big" for part in edit.old.walk()) or shapes.moments(edit.old):
-        return False
-    # A matrix or an indicator may well be its own square.
-    is_matrix = edit.old.kind != "sub" and "matrix" in map(weighing.scope.arrays.get, shapes.symbols(edit.old))
-    if re.search("square|power", edit.kind) and (weighing.sides.random or is_matrix):
-        return False
-    # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
-    names = {symbol_name(edit.old), symbol_name(edit.new)}
-    are_kin = None not in names and any(names <= depends_on(weighing.facts, node) for node in (edit.old, edit.new))
-    return any(word in edit.kind for word in _OF_THE_PEN) or (are_kin and edit.old.kind == edit.new.kind == "sub")
+def diverges(weighing: Weighing) -> bool:
+    return bool({"∞", "-∞", "no value"} & set(weighing.first.values))
 
 
 def _span(node: Node) -> Span | None:
     return (node.start, node.end) if 0 <= node.start < node.end else None
 
 
-def _slip(kind: str, detail: str, sign: str, mended: Node) -> Slip:
-    lead = (f"{plain(op(sign))} ", f"{latex(op(sign))} ") if sign else ("", "")
-    return Slip(kind, detail, lead[0] + plain(mended), lead[1] + latex(mended))
-
-
 def _whole_line(weighing: Weighing, after: Node) -> Iterator[Edit]:
     """Edits that the two values at the witness suggest."""
     if isinstance(weighing.claim, Follows):
-        if after.kind == "rel" and after.signs[0] in _REVERSED:
-            turned = op(_REVERSED[after.signs[0]])
+        if after.kind == "rel" and after.signs[0] in REVERSED:
+            turned = op(REVERSED[after.signs[0]])
             yield Edit(
                 (1,),
                 after.args[1],
@@ -173,7 +126,7 @@ def _without_correction(weighing: Weighing) -> Slip | None:
 def _of_principle(weighing: Weighing) -> Slip | None:
     """Slips that no edit of the line would mend."""
     random, facts = weighing.sides.random, weighing.facts
-    if {"∞", "-∞", "no value"} & set(weighing.first.values):
+    if diverges(weighing):
         return Slip("an integral or a series that diverges")
     if len(random) > 1 and not any(operator == "Cov" for operator, _ in shapes.moments(weighing.sides.right)):
         apart = replace(facts, conditions=(), independent=(frozenset(random),))

@@ -102,7 +102,12 @@ class Sides:
         """Symbols of which the document does not say where they lie."""
         conditions = setting_of(self.scope.facts).conditions
         bounded = [
-            side for c in conditions if c.data != "=" for part in c.walk() if part.op == "cmp" for side in part.args
+            side
+            for c in conditions
+            if c.data not in ("=", "!=")
+            for part in c.walk()
+            if part.op == "cmp"
+            for side in part.args
         ]
         bounded = [side.args[0] if side.op == "fn" and side.data == "abs" else side for side in bounded]
         ranged = {side.data for side in bounded if side.op in ("sym", "item")}

@@ -11,6 +11,7 @@ from derive.notation.tree import Node, bare, group, name, negative, num, power, 
 
 Path = tuple[int, ...]
 _ONE, _TWO, _N = num(1), num(2), name("n")
+_INVERSE = negative(_ONE)
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,16 @@ def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
             yield total(node, term), "a lost term"
 
 
+def _matrices(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    if node.kind == "pow" and node.args[1] == _INVERSE:
+        yield node.args[0], "an inverse too many"
+    is_bare = parent is not None and parent.kind == "product" and (node.kind == "group" or symbol_name(node))
+    if is_bare and any(map(shapes.is_transposed, other.walk())):
+        if any(letter[0].isupper() for letter in shapes.symbols(node)):
+            yield power(node, _INVERSE), "a lost inverse"
+        yield power(node, name("T")), "a lost transpose"
+
+
 def _surplus(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     if shapes.is_transposed(node):
         yield node.args[0], "a transpose too many"
@@ -196,7 +207,7 @@ def edits(tree: Node, other: Node) -> Iterator[Edit]:
     places: dict[Node, list[Path]] = {}
     for path, node, _ in changed:
         places.setdefault(node, []).append(path)
-    for rule in (_signs, _factors, _counts, _powers, _borrowed, _surplus):
+    for rule in (_signs, _matrices, _factors, _counts, _powers, _borrowed, _surplus):
         for path, node, parent in changed:
             is_first_of_several = rule is _powers and len(places[node]) > 1 and places[node][0] == path
             for new, kind in rule(node, parent, other):

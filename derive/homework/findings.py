@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from derive.homework.cues import Cues
+from derive.homework.rewriting import canonical
 from derive.homework.scope import Scope
 from derive.homework.steps import Slip
 from derive.homework.weighing import Weighing
@@ -49,3 +50,14 @@ class Working:
     posed: Premise | None = None
     # Whether its first link was taken in among the facts.
     adopted: bool = False
+
+    def later_lines(self, position: int) -> list[Node]:
+        """What a link's right side is next set equal to: in its chain, in the next, or by the theorem."""
+        chain = self.cues.chain
+        if position + 1 < len(chain.links):
+            return [tree for tree in [chain.sides[position + 2].tree] if tree and chain.signs[position + 1] == "="]
+        head, after = chain.sides[0].tree, self.following and self.following.chain
+        found = [e.right for e in self.scope.ledger if head and e.standing == "goal" and e.key == canonical(head)]
+        if after and after.signs[0] == "=" and (after.resumes is chain or after.sides[0].tree == head):
+            found += filter(None, [after.sides[1].tree])
+        return found

@@ -6,12 +6,13 @@ from functools import cached_property, reduce
 from derive.errors import InputError
 from derive.homework import randomness, ranges, shapes
 from derive.homework.doubts import Sides
-from derive.homework.scope import Scope, focused
+from derive.homework.scope import Scope, focused, without
 from derive.judge.claims import Follows, Relation, Verdict
 from derive.judge.verdicts import holds, judge
 from derive.meaning.facts import Facts
 from derive.meaning.names import call_parts, symbol_name
 from derive.meaning.setting import setting_of
+from derive.meaning.sorts import has_arrays
 
 
 def undecided(reason: str) -> Verdict:
@@ -39,6 +40,8 @@ class Hearing:
     def facts(self) -> Facts:
         """The facts in force. A function that has no formula is arbitrary, if both sides use it at the same points."""
         facts = focused(self.scope.facts, self.sides.left, self.sides.right)
+        moving = set(self.claim.variables) & self.scope.defined if isinstance(self.claim, Relation) else set()
+        facts = without(facts, moving, ranges=False) if moving else facts
         facts = replace(facts, exact_decimals=True) if self.exact else facts
         first, second = ({part for part in term.walk() if part.op == "apply"} for term in self.sides.terms)
         integrated = {
@@ -127,6 +130,8 @@ class Hearing:
 
     def _customary(self) -> Facts:
         unranged = {name for name in self.sides.unranged if not self.universal or name.startswith(("sigma", "n"))}
+        # Among matrices, p and q are sizes and no chances.
+        unranged -= {"p", "q"} if has_arrays(self.facts, self.sides.terms) else set()
         facts = ranges.customary(self.facts, unranged, self.lists)
         return ranges.with_bases(facts, unranged, self.sides.left, self.sides.right)
 

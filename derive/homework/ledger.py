@@ -27,7 +27,7 @@ class Equation:
     labels: frozenset[str] = frozenset()
     # Whether it is true in every world: it is among the facts, or was confirmed from them.
     held: bool = False
-    # Whether it ends a chain of several links, of which all after the first were confirmed.
+    # Whether it ends a chain of several links, of which the last was confirmed.
     worked: bool = False
     proportional: bool = False
 

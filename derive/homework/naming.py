@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.homework import laws, posing, randomness, restating, roles, shapes
 from derive.homework.cues import Cues
 from derive.homework.defining import definition, invert
-from derive.homework.diagnosis import is_near_miss
+from derive.homework.evidence import is_near_miss
 from derive.homework.findings import Finding, Working, given
 from derive.homework.hearing import undecided
 from derive.homework.rewriting import canonical

@@ -24,7 +24,8 @@ _ADJECTIVES = re.compile(
 
 _VERB = re.compile(
     r" ?,? ?(?:(?:which|that|each|all|both) )?(?:is|are|be|ha(?:ve|s)|may|can|takes?|follows?|denotes?|stands?|represents?"
-    r"|form|exceeds?|partition|come|ranges?|lies?|equals?|in|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having)\b"
+    r"|form|exceeds?|partition|come|ranges?|lies?|equals?|in|real|positive|integers?|iid|independent|any|a|an|with|from|whole|drawn|must|need|having"
+    r"|uniform|normal|exponential|binomial|Poisson)\b"
 )
 
 

@@ -4,6 +4,7 @@ If the step holds once one spot is copied faithfully from a line nearby, it stan
 nothing else that the document says need be understood. The spot must not be what the step is there to change.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -17,31 +18,35 @@ from derive.homework.scope import Scope
 from derive.homework.steps import Slip
 from derive.homework.weighing import Weighing
 from derive.judge.claims import Relation, Verdict
-from derive.meaning.sorts import NO_SHAPES, OFTEN_COVARIANCES
+from derive.meaning.sorts import NO_SHAPES
 from derive.notation.tree import Node
 
 _MOST_MISCOPIES = 4
 
 
-def proofread(weighing: Weighing, following: Node | None = None, repeats: bool = False) -> Finding | None:
-    """`following` is the next line of the chain. With `repeats`, the right side is meant to say the left again."""
+def proofread(weighing: Weighing, later: Sequence[Node] = (), repeats: bool = False) -> Finding | None:
+    """`later` are the lines that the right side goes on to. With `repeats`, it is meant to say the left again."""
     claim = weighing.claim
     if not isinstance(claim, Relation) or claim.sign not in ("=", "propto"):
         return None
     sources = inference.sources_of(weighing)
-    restored = {found.mended for found in miscopies(claim.right, [following])} if following else set()
+    restored = {found.mended for found in miscopies(claim.right, later)}
 
     def is_suspect(found: Miscopy) -> bool:
-        if found.mended in restored:
-            return True
         is_deliberate = not repeats and found.mended in map(canonical, sources)
-        return not is_deliberate and _is_never_meant(found, weighing)
+        return found.mended in restored or (not is_deliberate and _is_never_meant(found, weighing))
 
-    for found in islice(filter(is_suspect, miscopies(claim.right, sources)), _MOST_MISCOPIES):
+    onward = (found for found in miscopies(claim.right, later) if _is_never_meant(found, weighing))
+    suspects = {found.mended: found for found in (*filter(is_suspect, miscopies(claim.right, sources)), *onward)}
+    for found in islice(suspects.values(), _MOST_MISCOPIES):
         mended = replace(weighing, claim=replace(claim, right=found.mended))
-        is_same = canonical(claim.left) == found.mended
-        if is_same or (inference.confirms(mended) and not (found.mended in restored and _is_detour(mended, claim))):
-            if verdict := _refutation(weighing.scope, replace(claim, left=found.mended), found):
+        if canonical(claim.left) != found.mended and not inference.confirms(mended):
+            continue
+        if found.mended not in restored or not _is_detour(mended, claim):
+            scope = weighing.scope.copy()
+            if found.kind != "a transpose" or found.mended in restored or repeats:
+                scope.generalise()
+            if verdict := _refutation(scope, replace(claim, left=found.mended)):
                 return Finding(verdict, weighing, Slip.mending(found.kind, "", claim.sign, found.mended))
     return None
 
@@ -54,19 +59,14 @@ def _is_detour(mended: Weighing, claim: Relation) -> bool:
 def _is_never_meant(found: Miscopy, weighing: Weighing) -> bool:
     """Whether no symmetry that a text may leave unsaid makes the two forms equal."""
     line, scope = weighing.sides.right, weighing.scope
-    if found.kind == "a transpose":
-        return found.after not in ")}" and found.after.lstrip("\\") not in (*OFTEN_COVARIANCES, *"HMQRWCK")
     if found.kind == "a power":
         is_matrix = scope.arrays.get(found.after) == "matrix"
         return not is_matrix and (found.after == ")" or not (shapes.moments(line) or scope.having("binary")))
     return found.kind != OTHER
 
 
-def _refutation(scope: Scope, claim: Relation, found: Miscopy) -> Verdict | None:
+def _refutation(scope: Scope, claim: Relation) -> Verdict | None:
     """The verdict on the faithful copy set equal to the line, if they differ."""
-    scope = scope.copy()
-    for name in sorted(shapes.symbols(claim.right) & scope.arrays.keys()):
-        scope.facts = scope.facts.with_quality(name, "general")
     for hearing in inference.simplified(Hearing(scope, claim)):
         try:
             verdict = hearing.direct

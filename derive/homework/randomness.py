@@ -80,7 +80,7 @@ def declare(scope: Scope, trees: Sequence[Node]) -> None:
                 scope.adopt(scope.facts.with_variable(Variable(event)).with_function(event, "event"))
             continue
         if not chosen and not letters.keys() & scope.facts.variables.keys():
-            chosen = [base for base in letters if base in _SMALL_RANDOM and base not in fixed]
+            chosen = [base for base in letters if base.partition("_")[0] in _SMALL_RANDOM and base not in fixed]
         for base in chosen:
             laws.abstract(scope, [letters[base]])
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.homework import shapes
 from derive.homework.corroboration import corroborated
 from derive.homework.cues import Cues
-from derive.homework.diagnosis import is_miscopied, is_near_miss
+from derive.homework.evidence import is_miscopied, is_near_miss
 from derive.homework.findings import Finding, Working
 from derive.homework.ledger import Equation
 from derive.homework.proofreading import proofread
@@ -32,7 +32,7 @@ def against_earlier(working: Working, left: Node, right: Node) -> Finding | None
         or any(set(node.signs) & shapes.ORDERINGS for node in working.trailing)
     ):
         return None
-    if earlier[-1].standing not in ("sure", "unsure") or _ANOTHER_CASE.search(cues.between):
+    if earlier[-1].standing not in ("sure", "unsure") or _ANOTHER_CASE.search(f"{cues.between} {cues.before}"):
         return None
     others = scope.copy()
     others.ledger = tuple(e for e in scope.ledger if e.key != canonical(left))

@@ -78,7 +78,7 @@ class Scope:
     facts: Facts = field(default_factory=Facts)
     ledger: tuple[Equation, ...] = ()
     # What is said of each symbol: "real", "free", "constant", "random", "arbitrary", "dependent", "identical", "copy",
-    # "continuous", "binary", "bounded" or "described" in words,
+    # "continuous", "binary", "bounded" or "described" in words, "worded" for a law that was given in words and that no step has borne out,
     # "defined" in so many words, "revalued", or "loose" for a constant that changes from line to line.
     traits: set[tuple[str, str]] = field(default_factory=set)
     # Symbols of which something was said that was not understood.
@@ -221,6 +221,11 @@ class Scope:
             own = {"P", "V"} & {name for tree in trees for name in shapes.symbols(tree)} - self.facts.symbols
             self.facts = self.facts.with_symbols(*own) if own else self.facts
             self.arrays = matrix_names(self.with_arrays(self.facts, set(self.arrays)), trees) | self.arrays
+
+    def generalise(self) -> None:
+        """No longer excuses a step for holding of symmetric, orthogonal or idempotent matrices."""
+        general = {(name, "general") for name in {*self.arrays, *self.facts.shapes}}
+        self.facts = replace(self.facts, qualities=self.facts.qualities | general) if general else self.facts
 
     def with_arrays(self, facts: Facts, names: set[str]) -> Facts:
         for name in sorted(names & self.arrays.keys() - facts.shapes.keys()):

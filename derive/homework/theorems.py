@@ -34,6 +34,10 @@ def parts(found: list[Sentence | Break]) -> dict[Chain, Part]:
                     played[chain] = "conclusion"
                 else:
                     played[chain] = "remark"
+        # In "θ is estimated with [formula]", the word before the only formula does not make it a remark.
+        displays = [chain for sentence in statement for chain in sentence.chains if chain.display and chain.links]
+        if len(displays) == 1 and (head := displays[0].sides[0].tree) and canonical(head) in reached:
+            played[displays[0]] = "conclusion" if displays[0].signs == ["="] and start < 0 else played[displays[0]]
     return played
 
 

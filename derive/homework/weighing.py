@@ -11,6 +11,7 @@ from derive.homework.hearing import Hearing, undecided
 from derive.homework.scope import head_of, is_model, without
 from derive.judge.claims import Follows, Relation, Verdict
 from derive.judge.verdicts import confirms, judge
+from derive.meaning.sorts import has_arrays
 from derive.meaning.term import INFINITY, Term
 from derive.notation.terminal import plain
 
@@ -50,6 +51,10 @@ class Weighing(Hearing):
     @property
     def has_unknown_functions(self) -> bool:
         return any(term.has("apply", "density") for term in self.sides.terms)
+
+    @property
+    def has_arrays(self) -> bool:
+        return bool(self.sides.mentioned & self.scope.arrays.keys()) or has_arrays(self.facts, self.sides.terms)
 
     @property
     def is_only_vaguely_doubted(self) -> bool:

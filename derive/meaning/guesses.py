@@ -8,10 +8,12 @@ from itertools import combinations, islice, permutations
 from derive.meaning.dimensions import sizes_in
 from derive.meaning.fitting import Fit
 from derive.meaning.scenes import Scene
-from derive.meaning.sorts import COVARIANCE_LETTERS, OFTEN_COVARIANCES, letter_of, mirror_of, shown_name
+from derive.meaning.sorts import COVARIANCE_LETTERS, letter_of, mirror_of, shown_name
 from derive.meaning.term import LAWS, MINUS_ONE, ONE, Term, sym
 from derive.notation.tree import EMPTY
 
+# These too stand for covariance and precision matrices, where they are square and never transposed.
+_OFTEN_COVARIANCES = (*COVARIANCE_LETTERS, "V", "U", "P", "T", "S")
 _SIZE_LETTERS = "npmkdqvrNKD"
 _MOST_GUESSES = 8
 _WORDS = {"projection": "symmetric and idempotent"}
@@ -22,7 +24,8 @@ def guessed_scenes(fit: Fit) -> Iterator[Scene]:
         name for name in fit.shaper.shapes if len(set(fit.sizes_of(name))) == 1 and name not in fit.qualities
     )
     usual = dict.fromkeys(_covariances(fit, squares), "positive definite")
-    if squared := _made_square(fit):
+    squared = _made_square(fit)
+    if squared and squared not in fit.facts.having("general"):
         fit.scene = replace(fit.scene, excuse=f"it holds if {shown_name(squared)} is square and invertible; say so")
     fit.doubt = fit.doubt or _substitution(fit) or _convention(fit, usual)
     first = fit.staged(usual, {})
@@ -34,7 +37,7 @@ def guessed_scenes(fit: Fit) -> Iterator[Scene]:
     guesses = list(islice((g for g in _sizes(unknown, letters, used) if _keeps_ranks(fit, g)), _MOST_GUESSES))
     yield from (replace(fit.staged(usual, sizes), optional=True) for sizes in guesses)
     is_solving = any(condition.op == "vanishes" for condition in first.setting.conditions)
-    plain = fit.facts.having("general")
+    plain = fit.facts.having("general") | {squared}
     specials = _specials(first, [n for n in squares if n not in {*usual, *plain}], [n for n in usual if n not in plain])
     for quality, names in islice(specials, 0 if is_solving else 1 if fit.doubt else None):
         said = f"{' and '.join(map(shown_name, names))} {'are' if names[1:] else 'is'} {_WORDS.get(quality, quality)}"
@@ -62,7 +65,7 @@ def _covariances(fit: Fit, squares: list[str]) -> list[str]:
     return [
         name
         for name in squares
-        if name in needed or letter_of(name) in (COVARIANCE_LETTERS if name in turned else OFTEN_COVARIANCES)
+        if name in needed or letter_of(name) in (COVARIANCE_LETTERS if name in turned else _OFTEN_COVARIANCES)
         if not mirror_of(name)
     ]
 
@@ -96,7 +99,7 @@ def _made_square(fit: Fit) -> str:
     inverted = [set(part.args[0].args) for part in fit.sorter.parts if part.op == "pow" and part.args[0].op == "mul"]
     for name in fit.shaper.shapes:
         is_stated = name in fit.qualities or EMPTY not in fit.facts.shapes.get(name, (EMPTY,))
-        if not is_stated and {sym(name), Term("transpose", (sym(name),))} in inverted:
+        if not is_stated and any({sym(name), Term("transpose", (sym(name),))} <= factors for factors in inverted):
             if {fit.sizes_of(name), fit.sizes_of(name)[::-1]} <= fit.ranks():
                 return name
     return ""

@@ -17,8 +17,6 @@ from derive.notation.vocabulary import GREEK
 
 Sorts = dict[str, str]
 COVARIANCE_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
-# These too stand for covariance and precision matrices, where they are square and never transposed.
-OFTEN_COVARIANCES = (*COVARIANCE_LETTERS, "V", "U", "P", "T", "S")
 NO_SHAPES = "no shapes were found for which these vectors and matrices fit together"
 _USUALLY_NUMBERS = ("sigma", "tau", "lambda", "nu", "rho", "n", "N")
 _MOST_ATTEMPTS = 60

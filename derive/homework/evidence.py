@@ -1,0 +1,87 @@
+"""How strongly a failing step shows a slip, as against something that the document said and we did not understand."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+
+from derive import settings
+from derive.homework import shapes
+from derive.homework.diagnosis import REVERSED, diverges, mending
+from derive.homework.edits import Edit, edits
+from derive.homework.weighing import Weighing
+from derive.judge.claims import Relation
+from derive.judge.verdicts import holds
+from derive.meaning.names import symbol_name, symbols_in
+from derive.meaning.statements import depends_on
+
+_OF_THE_PEN = re.compile("sign|factor of 2|exponent|wrong number|lost square|a power|by one|twice|inverse")
+
+
+def is_near_miss(weighing: Weighing) -> bool:
+    """Whether a slip of the pen accounts for the step. Within a sum it may not, since the sum may be known to be 0."""
+    claim = weighing.claim
+    if isinstance(claim, Relation) and claim.sign in REVERSED:
+        return False
+    if _is_of_the_pen(mending(weighing), weighing):
+        return True
+    if not isinstance(claim, Relation) or claim.sign != "=" or shapes.is_name(claim.left):
+        return False
+    turned = replace(weighing, claim=replace(claim, left=claim.right, right=claim.left))
+    return turned.first.kind == "wrong" and _is_of_the_pen(mending(turned), turned)
+
+
+def is_miscopied(weighing: Weighing) -> bool:
+    """Whether the right side is the left, copied with one slip that puts no symbol for another."""
+    before, after = weighing.sides.left, weighing.sides.right
+    candidates = islice(edits(after, before), settings.MAX_EDITS)
+    return any(edit.applied(after) == before and "symbol" not in edit.kind for edit in candidates)
+
+
+def speaks_for_itself(weighing: Weighing, is_lone: bool) -> bool:
+    """Whether no unread remark, law or constraint is a likely cause of the failure."""
+    sides, claim = weighing.sides, weighing.claim
+    left, right = shapes.symbols(sides.left), shapes.symbols(sides.right)
+    if not (left or right):
+        return True
+    if not isinstance(claim, Relation):
+        return left == right and is_near_miss(weighing)
+    if claim.sign in REVERSED:
+        return left == right and not sides.random and holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign]))
+    if sides.random & weighing.scope.having("worded") or diverges(weighing):
+        return False
+    is_algebra = not (sides.random or weighing.has_unknown_functions or weighing.has_arrays)
+    if left == right and is_algebra and not is_lone and not sides.terms[0].has("int") | sides.terms[1].has("int"):
+        return True
+    edit = mending(weighing)
+    if edit and (edit.kind == "a sign" or left == right and _keeps_matrices(edit, weighing)):
+        return True
+    # Among plain numbers, some number can often be changed to fit.
+    return is_near_miss(weighing) and bool(right or not sides.random)
+
+
+def _keeps_matrices(edit: Edit, weighing: Weighing) -> bool:
+    """A matrix may drop out of a product by being a projection, or orthogonal."""
+    old, new = Counter(symbols_in(edit.old)), Counter(symbols_in(edit.new))
+    return not any(_is_matrix(name, weighing) for name in (old - new) + (new - old)) and "square" not in edit.kind or (
+        not weighing.has_arrays
+    )  # fmt: skip
+
+
+def _is_matrix(name: str, weighing: Weighing) -> bool:
+    return weighing.scope.arrays.get(name) == "matrix" or (weighing.has_arrays and name[0].isupper())
+
+
+def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
+    if edit is None or any(part.kind == "big" for part in edit.old.walk()) or shapes.moments(edit.old):
+        return False
+    # A matrix or an indicator may well be its own square.
+    is_matrix = edit.old.kind != "sub" and any(_is_matrix(name, weighing) for name in shapes.symbols(edit.old))
+    if re.search("square|power|wrong number" if is_matrix else "square|power", edit.kind) and (
+        weighing.sides.random or is_matrix
+    ):
+        return False
+    # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
+    names = {symbol_name(edit.old), symbol_name(edit.new)}
+    are_kin = None not in names and any(names <= depends_on(weighing.facts, node) for node in (edit.old, edit.new))
+    return bool(_OF_THE_PEN.search(edit.kind)) or (are_kin and edit.old.kind == edit.new.kind == "sub")
