@@ -2,15 +2,19 @@
 
 import json
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import derive
 from derive import settings
+from derive.cli import derivations
 from derive.errors import Unread
+from derive.homework import deadline
 from derive.notation.parser import parse
 from derive.notation.scanner import Dialect
 from derive.notation.terminal import plain
@@ -130,3 +134,37 @@ def test_every_limit_is_stated():
     rows = (Path(__file__).parent.parent / "docs" / "limits.md").read_text(encoding="utf-8").splitlines()
     for name in filter(str.isupper, vars(settings)):
         assert any(f"`{name}`" in row and f"| {getattr(settings, name):,} " in row for row in rows), name
+
+
+@pytest.mark.parametrize("has_alarm", [True, False])
+def test_the_command_gives_a_derivation_up(command, monkeypatch, has_alarm):
+    def endless(*_, **__):
+        while True:
+            time.sleep(0.01)
+
+    monkeypatch.setattr(settings, "COMMAND_SECONDS", 0.05)
+    monkeypatch.setattr(deadline, "HAS_ALARM", has_alarm and deadline.HAS_ALARM)
+    monkeypatch.setattr(derivations, "call_verb", endless)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    status, _, errors = command("moments", "X ~ Poisson(1)")
+    signal.signal(signal.SIGINT, handler)
+    assert status == 3 and "limit of 0.05 seconds" in errors
+
+
+def test_a_line_of_plain_text_past_the_limit_costs_only_itself():
+    steps = derive.check("1 + 1 = 2\nx = " + "x + " * 6000 + "x\n2 + 2 = 4", suffix="txt").steps
+    assert [step.verdict.kind for step in steps] == ["proved", "undecided", "proved"]
+    assert "limit of 20,000" in steps[1].verdict.reason
+
+
+@pytest.mark.parametrize("text", ["\n" * 50_001, ("word " * 200 + "\n") * 1001], ids=["lines", "characters"])
+def test_long_plain_text_is_refused(text):
+    assert "limit of 1,000,000 characters or 50,000 lines" in derive.check(text, suffix="txt").files[0].error
+
+
+def test_the_ends_of_a_long_passage_are_read_and_an_embedded_image_is_not():
+    passage = "It is a long tale. " * 5000 + "We drop independence: the variables are dependent."
+    text = f"Let $X, Y \\sim N(0, 1)$ be independent. {passage} $$E[XY] = 1/2$$"
+    assert not derive.check(text).wrong and derive.check(text.replace(passage, "")).wrong
+    image = "[a]: <data:image/png;base64," + "AB+/" * 10_000 + "=>"
+    assert [step.verdict.kind for step in derive.check(f"1 + 1 = 2\n\n{image}", suffix="md").steps] == ["proved"]

@@ -133,6 +133,13 @@ def test_a_platforms_files_are_gathered_by_student(lay, files, name):
     assert found("in.zip") == {name: [1], "ben.zip": [3]}
 
 
+def test_input_is_found_as_tex_on_a_students_computer_finds_it(lay):
+    own = {"ana/main.tex": '\\input defs.sty\n\\input{"My Part"}', "ana/defs.sty": "\\def\\two{2}"}
+    lay({"in.zip": zipped(own | {"ana/my part.tex": "\\[ \\two + 2 = 5 \\]", "ben.rar": ""})})
+    marked = found("in.zip", key=Path("key.md"))
+    assert marked["ana"] == [1] and "archive other than a zip" in marked["ben.rar"][0]
+
+
 def test_names_that_only_look_like_a_platforms_stay_apart(lay):
     lay({"in/hw_2026_0314_ana.md": RIGHT, "in/hw_2026_0314_ben.md": SLIPPED})
     assert list(found("in").values()) == [[], [3]]

@@ -19,12 +19,10 @@ from derive.marking.marker import Submission
 from derive.marking.preparation import Source
 from derive.publish.report import natural
 
-_INCLUDABLE = (*SUFFIXES, ".sty", ".cls")
+_INCLUDABLE = (*SUFFIXES, ".sty")
 # What students hand in that has no source to check.
-_FINISHED = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".png", ".heic")
-_NOT_SOURCE = (
-    f"only the source of a document can be checked, not a PDF, a Word file or a photograph: the formats are {ACCEPTED}"
-)
+_FINISHED = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".png", ".heic", ".rar", ".7z", ".gz")
+_NOT_SOURCE = f"only the source of a document can be checked, not a PDF, a Word file, a photograph or an archive other than a zip: the formats are {ACCEPTED}"
 # How Canvas, Moodle and Blackboard name what they hand over: whose it is, and what the student called it.
 _PLATFORMS = (
     re.compile(r"(?P<name>[^_]+)_(?:LATE_|late_)?(?P<id>\d{3,})_(?P<upload>\d{4,})_(?P<file>.+)"),
@@ -52,9 +50,12 @@ class _OwnFiles:
     texts: dict[str, str]
 
     def __call__(self, path: Path) -> str:
-        if (text := self.texts.get(os.path.normpath(path))) is None:
+        # The student's computer may not tell capitals from small letters.
+        wanted = os.path.normpath(path)
+        alike = (name for name in self.texts if name.casefold() == wanted.casefold())
+        if (name := wanted if wanted in self.texts else next(alike, None)) is None:
             raise InputError("it is not part of this submission; to check a folder as one piece of work, add --one")
-        return text
+        return self.texts[name]
 
 
 @dataclass(frozen=True)

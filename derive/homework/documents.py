@@ -49,7 +49,7 @@ class Document:
         try:
             if self.load is None:
                 raise InputError("the document is not a file")
-            target = self.path.parent / (name if name.endswith(".tex") else f"{name}.tex")
+            target = self.path.parent / (name if name.lower().endswith((".tex", ".sty")) else f"{name}.tex")
             if not target.resolve().is_relative_to(self.path.parent.resolve()):
                 raise InputError("it lies outside the document's folder")
             if any(Path(sheet.path).resolve() == target.resolve() for sheet in self.sources.sheets):

@@ -20,7 +20,7 @@ _HIDDEN_TEX = re.compile(
 _HIDDEN_MARKDOWN = re.compile(
     r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$|<!--.*?(?:-->|\Z)|(?P<keep>^```math[ \t]*\n.*?^```)"
     r"|^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\2[`~]*[ \t]*$|\Z)|(?<![`$])(`{1,2})[^`\n]+\3|~~[^~\n]+~~|^[ \t]*>+(?![=>])|\{#[^{}\n]*\}"
-    r"|data:image/[\w+]+;base64,[\w+/=]+",
+    r"|data:image/[\w+]+;base64,[\w+/=]+[>)]?",
     re.S | re.M,
 )
 # Under a list item, the same indent only continues the item.
@@ -36,6 +36,8 @@ _MARK = re.compile(
     re.M,
 )
 _BARE_EQUATION = re.compile(r"^[^\n\\#]{0,200} = [^\n\\]{1,200}$", re.M)
+# Plain TeX's `\input macros`, with no braces.
+_BARE_NAME = re.compile(r"[ \t]+([\w./-]{1,200})")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 _PROBLEMS = (
     "problem",
@@ -208,8 +210,9 @@ class Markup:
             if self.lists[-1:] != ["itemize"]:
                 self.pieces.append(Title("", kind="item", written=text[mark.start() : end + 40], level=len(self.lists)))
         elif command in ("input", "include", "subfile") and self.is_tex:
-            name, end = braced(text, end)
-            if sheet := self.include(name.strip()):
+            bare = _BARE_NAME.match(text, end)
+            name, end = (bare[1], bare.end()) if bare else braced(text, end)
+            if sheet := self.include(name.strip().replace('"', "")):
                 self.read(sheet)
         elif command and (found := macros.next_definition(text, mark.start())):
             self.known[found[0]], end = found[1:]

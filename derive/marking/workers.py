@@ -16,6 +16,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
@@ -92,11 +93,14 @@ def _outcome(task: Callable[[], Any]) -> Any:
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _interrupts_held(context: Any) -> Iterator[None]:
     """A Ctrl-C must not reach a worker before it ignores them, nor the parent before it knows the worker."""
     if sys.platform == "win32":
         yield
         return
+    if context.get_start_method() != "fork":
+        # Starting this helper, as the first worker otherwise would, lets interrupts through again.
+        resource_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -197,7 +201,7 @@ class Workers:
 
     def _start(self, attempt: _Attempt) -> None:
         if len(self._busy) == len(self.workers):
-            with _interrupts_held():
+            with _interrupts_held(self.context):
                 self.workers.append(_Worker(self.context))
         next(worker for worker in self.workers if not worker.attempt).start(attempt)
 
