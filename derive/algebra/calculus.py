@@ -1,6 +1,7 @@
 """Working a line down to its value: one kind of move at a time, on every sum and integral that it suits."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import sympy
 
@@ -113,10 +114,13 @@ def _described(lead: Move, moves: list[Move]) -> Move:
     return replace(lead, reason="change the variable in each" if "put $" in lead.reason else "expand each term")
 
 
-def value_of(line: Expr, signs: Signs) -> Expr:
+@lru_cache(maxsize=2048)
+def value_of(line: Expr, signs: Signs, moves_left: int = _MOST_MOVES) -> Expr:
     """The value alone, where the rules reach one with no further assumption."""
-    for move in working(line, signs, exhaustive=False):
-        if move.needs:
-            raise NoDerivation("the value holds only under a condition")
-        line = move.result
-    return line
+    values = {}
+    for operation in _pending(line):
+        move = _move(operation, signs, exhaustive=False)
+        if move.needs or not moves_left:
+            raise NoDerivation("the rules reach no value that holds without a condition")
+        values[operation] = value_of(move.result, signs, moves_left - 1)
+    return release(line.xreplace(values))

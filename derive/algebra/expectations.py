@@ -15,6 +15,7 @@ from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Move
 from derive.algebra.samples import spread_all
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, symbol
 from derive.meaning.setting import POINT, Setting
 from derive.meaning.signs import Signs, signs_of
@@ -58,7 +59,7 @@ class Randomness:
     def density(self, name: str, at: Expr) -> Expr:
         density, signs = to_sympy(self.setting.densities[name].term), signs_of(self.setting)
         density = density.xreplace(
-            {bar: bar.args[0] for bar in density.atoms(sympy.Abs) if signs.positive(bar.args[0])}
+            {bar: bar.args[0] for bar in atoms(density, sympy.Abs) if signs.positive(bar.args[0])}
         )
         return density.xreplace({symbol(POINT): at})
 
@@ -108,7 +109,7 @@ class Randomness:
 def random_terms(body: Expr, randomness: Randomness, given: tuple[Expr, ...] = ()) -> dict[Expr, Expr]:
     """A random quantity multiplied out: each random product with its constant coefficient."""
     constants = {
-        part: sympy.Dummy(real=True) for part in body.atoms(Mean, Variance) if not randomness.leaves(part, given)
+        part: sympy.Dummy(real=True) for part in atoms(body, Mean, Variance) if not randomness.leaves(part, given)
     }
     constants |= {
         part: sympy.Function(f"<centred {k}>")(*randomness.leaves(part)) for k, part in enumerate(randomness.centred)
@@ -125,7 +126,7 @@ def next_move(mean: Expr, randomness: Randomness, signs: Signs) -> Move | None:
     body, given = mean.args[0], mean.args[1:]
     if not randomness.leaves(body, given):
         return Move(body, "the mean of a constant")
-    if body.has(sympy.Sum, sympy.Product) and (opened := spread_all(body, signs)) != body and _has_nested(body):
+    if has(body, sympy.Sum, sympy.Product) and (opened := spread_all(body, signs)) != body and _has_nested(body):
         return Move(Mean(opened, *given), "multiply out under the sum")
     terms = random_terms(body, randomness, given)
     if terms != {body: 1}:
@@ -136,7 +137,7 @@ def next_move(mean: Expr, randomness: Randomness, signs: Signs) -> Move | None:
 
 
 def _has_nested(body: Expr) -> bool:
-    return any(found.function.has(sympy.Sum) for found in body.atoms(sympy.Sum))
+    return any(has(found.function, sympy.Sum) for found in atoms(body, sympy.Sum))
 
 
 def _factors(body: Expr, signs: Signs) -> list[Expr]:
@@ -184,16 +185,16 @@ def _by_conditioning(body: Expr, given: tuple[Expr, ...], randomness: Randomness
 def _by_identical_laws(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
     leaves = randomness.leaves(body, given)
     indices = {leaf.args for leaf in leaves if leaf.args}
-    if len(indices) != 1 or indices == {(1,)} or body.has(sympy.Sum, sympy.Product, Ranked):
+    if len(indices) != 1 or indices == {(1,)} or has(body, sympy.Sum, sympy.Product, Ranked):
         return None
     return Move(Mean(body.xreplace({leaf: leaf.func(1) for leaf in leaves if leaf.args}), *given), "identical laws")
 
 
 def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
-    if not body.has(sympy.Sum, sympy.Product):
+    if not has(body, sympy.Sum, sympy.Product):
         return None
     base, power = body.as_base_exp()
-    if isinstance(base, sympy.Product) or (not randomness.leaves(base) and power.has(sympy.Sum)):
+    if isinstance(base, sympy.Product) or (not randomness.leaves(base) and has(power, sympy.Sum)):
         return _of_product(base, power, given, randomness)
     sums, others = [], sympy.S.One
     for factor in sympy.Mul.make_args(body):
@@ -205,7 +206,7 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
     if (
         not sums
         or len(sums) > _MOST_SUMS
-        or others.has(sympy.Sum, sympy.Product, Ranked)
+        or has(others, sympy.Sum, sympy.Product, Ranked)
         or len({s.limits[0][1:] for s in sums}) > 1
     ):
         return None
@@ -216,7 +217,7 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
         return Move(sympy.Sum(Mean(sums[0].function, *given), (index, lower, upper)), "linearity")
     summands = [part.function.xreplace({part.limits[0][0]: index}) for part in sums]
     if any(
-        summand.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(summand)}).has(index)
+        has(summand.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(summand)}), index)
         or not all(leaf.args for leaf in randomness.leaves(summand))
         for summand in summands
     ):
@@ -235,14 +236,14 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
 
 
 def _of_product(base: Expr, power: Expr, given: tuple[Expr, ...], randomness: Randomness) -> Move | None:
-    operation = base if isinstance(base, sympy.Product) else next(iter(power.atoms(sympy.Sum)))
+    operation = base if isinstance(base, sympy.Product) else next(iter(atoms(power, sympy.Sum)))
     total = sympy.Dummy()
     offset, scale = (0, power) if operation is base else linear(power.xreplace({operation: total}), total) or (0, power)
     index, lower, upper = operation.limits[0]
     factor = operation.function**power if operation is base else base ** (scale * operation.function)
-    if randomness.leaves(scale + offset) or factor.xreplace(
-        {leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}
-    ).has(index):
+    if randomness.leaves(scale + offset) or has(
+        factor.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}), index
+    ):
         return None
     return Move(
         base**offset * Mean(factor.xreplace({index: sympy.S.One}), *given) ** (upper - lower + 1),
@@ -314,12 +315,12 @@ def as_integral(mean: Expr, randomness: Randomness, hold: bool = False) -> Expr 
     name = randomness.name_of(next(iter(leaves))) if len(leaves) == 1 else None
     if (
         name not in randomness.setting.densities
-        or mean.has(sympy.Sum, sympy.Product, Ranked)
+        or has(mean, sympy.Sum, sympy.Product, Ranked)
         or randomness.ancestors(name, mean.args[1:])
     ):
         return None
     point, leaf = randomness.point(name), leaves.pop()
-    if point != leaf and mean.args[0].has(point):
+    if point != leaf and has(mean.args[0], point):
         return None
     body = mean.args[0].xreplace({leaf: point})
     return randomness.over_support(

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import sympy
 
-from derive.algebra.expansion import linear, polynomial, split, terms_in
+from derive.algebra.expansion import degree, linear, polynomial, split, terms_in
 from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges
@@ -21,11 +21,23 @@ def order(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> Expr |
 
     Logarithms count as constants.
     """
-    h = symbol("<far>")
     # Constant factors change no order, and cost much to carry along.
-    moved = split(expression, variable)[1].xreplace(
-        {variable: sympy.sign(point) * h if point.is_infinite else point + 1 / h}
-    )
+    factors = sympy.Mul.make_args(gathered(split(expression, variable)[1]))
+    orders = [_of_factor(factor, variable, point, signs) for factor in factors]
+    return None if None in orders or (total := sympy.Add(*orders)) is sympy.nan else total
+
+
+@lru_cache(maxsize=4096)
+def _of_factor(factor: Expr, variable: Expr, point: Expr, signs: Signs) -> Expr | None:
+    base, power = factor.as_base_exp()
+    if not has(factor, variable):
+        return sympy.S.Zero
+    if base == variable and not has(power, variable) and (point == 0 or point.is_infinite):
+        return -power if point == 0 else power
+    if base.is_number and point.is_finite and degree(power, variable):
+        return sympy.S.Zero
+    h = symbol("<far>")
+    moved = factor.xreplace({variable: sympy.sign(point) * h if point.is_infinite else point + 1 / h})
     return _at_infinity(moved, h, signs.given(h))
 
 

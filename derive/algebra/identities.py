@@ -4,16 +4,26 @@ Most lines of working are of these kinds, and building their SymPy expressions w
 A logarithm is taken as the principal complex one, so it is split only over factors that are known to be positive.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, reduce
+from math import ceil
 
 from derive.algebra.polynomials import ONE, Exponential, Monomial, Polynomial, Ring, added, constant, multiplied
 from derive.errors import NoDerivation
-from derive.meaning.term import HALF, Term, number
+from derive.meaning.term import HALF, MINUS_ONE, Term, number, sym
 
-_COVERED = frozenset("num decimal const sym item add mul pow fn apply sum prod mean diff at".split())
+_COVERED = frozenset("num decimal const sym item add mul pow fn apply sum prod mean diff at within functional".split())
 # The one name for the index of every sum. A sum that uses the index of another is not covered.
 _INDEX = "<index>"
+_MOST_SHIFTS = 8
+_UNIT = number(1)
+# Each as arguments of the gamma function, with their powers.
+_IN_GAMMAS: dict[str, Callable[..., list[tuple[Term, int]]]] = {
+    "gamma": lambda z: [(z, 1)],
+    "factorial": lambda n: [(n + _UNIT, 1)],
+    "binomial": lambda n, k: [(n + _UNIT, 1), (k + _UNIT, -1), (n - k + _UNIT, -1)],
+    "beta": lambda a, b: [(a, 1), (b, 1), (a + b, -1)],
+}
 _HALVES = (HALF, number(1) / number(2))
 
 
@@ -40,8 +50,30 @@ def differ_by_constant(
         return False
 
 
+def are_multiples(first: Term, second: Term, conditions: Sequence[Term]) -> bool:
+    """True only if one is the other times a product that is never zero, so that they vanish together."""
+    try:
+        form = _Form((first, second), conditions)
+        one, other = form.of(first), form.of(second)
+        inverse = form.power(dict([next(iter(other.items()))]), -1) if other else {}
+        ratios = (multiplied({monomial: scale}, inverse) for monomial, scale in one.items() if other)
+        return any(
+            all(form.is_nonzero(generator) for monomial in ratio for generator, _ in monomial)
+            and form.vanishes(added(one, multiplied(ratio, other), -1))
+            for ratio in ratios
+        )
+    except NoDerivation:
+        return False
+
+
 def _not_covered() -> NoDerivation:
     return NoDerivation("it is no identity of the plainest kinds")
+
+
+def _outer_parts(term: Term) -> Iterator[Term]:
+    yield term
+    for part in term.args if term.op in ("add", "mul") else ():
+        yield from _outer_parts(part)
 
 
 class _Form(Ring):
@@ -83,6 +115,13 @@ class _Form(Ring):
                 return self.exponential(self.of(parts[0]))
             case "fn" if term.data == "log":
                 return self.split_logarithm(parts[0])
+            case "fn" if term.data in _IN_GAMMAS:
+                factors = (self.power(self.gamma(a), k) for a, k in _IN_GAMMAS[term.data](*parts))
+                return reduce(multiplied, factors)
+            case "within":
+                return self.of(parts[0])
+            case "functional" if self.index not in term.free:
+                return self.integrated(self.of(parts[0]), term)
             case "fn" | "apply" | "item":
                 return self.atom((term.op, term.data), *map(self.of, parts))
             case "sum":
@@ -91,7 +130,7 @@ class _Form(Ring):
                 return self.atom(("prod", None), self.under(term), *map(self.of, parts[1:]))
             case "mean":
                 return self.averaged(self.of(parts[0]), term.data)
-            case "at" if not term.has("mean", "item", "diff"):
+            case "at" if not term.has("mean", "item", "diff", "functional"):
                 return self.of(parts[0].put(term.data, parts[1]))
             case "diff" if parts[1].op == "sym" and parts[1].data == term.data != self.index:
                 if parts[2].op == "num" and parts[2].data in (1, 2, 3):
@@ -103,6 +142,21 @@ class _Form(Ring):
             return self.power(self.of(base), power.numerator)
         self.bases.append(base)
         return self.exponential(multiplied(exponent, self.split_logarithm(base)))
+
+    def gamma(self, argument: Term) -> Polynomial:
+        """By Γ(z + 1) = zΓ(z), down to an argument whose number lies in (0, 1]."""
+        start = self.of(argument)
+        shifts = ceil(start.get((), 0)) - 1
+        if abs(shifts) > _MOST_SHIFTS:
+            return self.atom(("fn", "gamma"), start)
+        start = added(start, ONE, -shifts)
+        if start.keys() == {()} and start[()] * 2 in (1, 2):
+            value = ONE if start == ONE else self.of(Term("const", (), "pi") ** HALF)
+        else:
+            value = self.atom(("fn", "gamma"), start)
+        for step in range(min(shifts, 0), max(shifts, 0)):
+            value = multiplied(value, self.power(added(start, ONE, step), -1 if step < 0 else 1))
+        return value
 
     def split_logarithm(self, argument: Term) -> Polynomial:
         parts = argument.args
@@ -125,8 +179,7 @@ class _Form(Ring):
         return self.logarithm(value)
 
     @cached_property
-    def positive(self) -> set[Term]:
-        """What is stated to be positive, and what must be for the sides to be real."""
+    def stated_positive(self) -> set[Term]:
         found = set()
         for condition in self.conditions:
             if condition.op == "cmp" and condition.data in ("<", "<="):
@@ -135,6 +188,12 @@ class _Form(Ring):
                     found.add(high)
                 if condition.data == "<":
                     found.add(high - low)
+        return found
+
+    @cached_property
+    def positive(self) -> set[Term]:
+        """What is stated to be positive, and what must be, or be zero, for the sides to be real."""
+        found = set(self.stated_positive)
         # Under `at`, a letter does not stand for the symbol of that name.
         for part in (part for side in self.sides if not side.has("at") for part in side.walk()):
             if (part.op == "pow" and part.args[1] in _HALVES) or (part.op == "fn" and part.data == "log"):
@@ -148,6 +207,17 @@ class _Form(Ring):
             if all(map(self.is_positive, term.args if term.op in ("add", "mul") else term.args[:1])):
                 return True
         return term in self.positive
+
+    def is_nonzero(self, generator: int) -> bool:
+        head = self.generators[generator][0]
+        if isinstance(head, Exponential):
+            return all(base in self.stated_positive or (base.op == "num" and base.data > 0) for base in self.bases)
+        match head:
+            case ("sym", name):
+                # What divides a side as it is written, outside any sum, is not zero.
+                factors = (factor for side in self.sides for factor in _outer_parts(side))
+                return sym(name) in self.stated_positive or sym(name) ** MINUS_ONE in factors
+        return head in (("fn", "gamma"), ("const", "pi"))
 
     def under(self, operation: Term) -> Polynomial:
         """The body of a sum or a product."""
@@ -169,6 +239,8 @@ class _Form(Ring):
                     names |= {name}
                 case ("total" | "prod", None):
                     names -= {_INDEX}
+                case ("functional", (name, ends)):
+                    names = names - {name} | ends
                 case ("mean", (averaged, given)):
                     names = names - averaged | given
             self._names[generator] = names
@@ -188,6 +260,11 @@ class _Form(Ring):
             part = self.atom(("total", None), {own: 1}, lower, upper) if own else added(added(upper, ONE), lower, -1)
             total = added(total, multiplied(coefficient, part))
         return total
+
+    def integrated(self, body: Polynomial, operation: Term) -> Polynomial:
+        head = ("functional", (operation.data, frozenset(end.data for end in operation.args[1:])))
+        groups = self.grouped(body, frozenset((operation.data,)))
+        return reduce(added, (multiplied(scale, self.atom(head, {own: 1})) for own, scale in groups.items()), {})
 
     def averaged(self, body: Polynomial, variables: tuple[frozenset[str], frozenset[str]]) -> Polynomial:
         total: Polynomial = {}

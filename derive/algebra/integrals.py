@@ -1,6 +1,6 @@
 """The next move on a definite integral, chosen so that the moves after it reach a value."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import sympy
@@ -21,6 +21,7 @@ _SHORT_POLYNOMIAL = 6
 _HIGH_POWER = 40
 
 
+@lru_cache(maxsize=2048)
 def pull_constants(operation: Expr, signs: Signs) -> Move | None:
     x = operation.limits[0][0]
     constant, varying = split_integrand(operation.function, x, signs.under(operation))
@@ -34,25 +35,30 @@ def pull_constants(operation: Expr, signs: Signs) -> Move | None:
 
 @lru_cache(maxsize=4096)
 def next_move(integral: Expr, signs: Signs, depth: int = _DEPTH) -> Move | None:
+    if move := _plain_move(integral, signs):
+        # The test for divergence is slow, and is met again on the way to a value.
+        if _finishes(move, signs, depth):
+            return move
+        growth.refuse_divergent(integral, signs)
+        return None
     growth.refuse_divergent(integral, signs)
-    if pulled := pull_constants(integral, signs):
-        return pulled if _finishes(pulled, signs, depth) else None
-    if direct := _direct(integral, signs):
-        return direct if _finishes(direct, signs, depth) else None
     # A high power would multiply out to more terms than anyone could read.
     if kernels.shape_of(integral.function, integral.limits[0][0]).power.as_coeff_Add()[0] > _HIGH_POWER:
         if part := kernels.incomplete(integral, signs):
             return part
     # The shortest way first, so that following the moves one by one cannot go round in a circle.
-    moves = _indirect_moves(integral, signs) if depth else ()
-    return next((move for rest in range(depth) for move in moves if _finishes(move, signs, rest)), None) or (
-        kernels.incomplete(integral, signs) if depth == _DEPTH else None
-    )
+    moves = (move for rest in range(depth) for move in _indirect(integral, signs) if _finishes(move, signs, rest))
+    return next(moves, None) or (kernels.incomplete(integral, signs) if depth == _DEPTH else None)
 
 
-@lru_cache(maxsize=1024)
-def _indirect_moves(integral: Expr, signs: Signs) -> tuple[Move, ...]:
-    return tuple(_indirect(integral, signs))
+@lru_cache(maxsize=2048)
+def _plain_move(integral: Expr, signs: Signs) -> Move | None:
+    try:
+        return pull_constants(integral, signs) or _direct(integral, signs)
+    except Diverges:
+        # This gives the better reason.
+        growth.refuse_divergent(integral, signs)
+        raise
 
 
 def _finishes(move: Move, signs: Signs, depth: int) -> bool:
@@ -71,9 +77,8 @@ def _direct(integral: Expr, signs: Signs) -> Move | None:
     x, lower, upper = integral.limits[0]
     if lower == upper or integral.function == 0:
         return Move(sympy.S.Zero, "the range is empty")
-    coefficients = (
-        polynomial(integral.function, x) if not upper.is_infinite and not integral.function.has(1 - x) else None
-    )
+    is_bounded = not lower.is_infinite and not upper.is_infinite
+    coefficients = polynomial(integral.function, x) if is_bounded and not integral.function.has(1 - x) else None
     if coefficients is not None and len(coefficients) <= _SHORT_POLYNOMIAL:
         return kernels.by_antiderivative(integral, signs)
     return (
@@ -84,28 +89,44 @@ def _direct(integral: Expr, signs: Signs) -> Move | None:
 
 
 def _indirect(integral: Expr, signs: Signs) -> Iterator[Move]:
+    early = (_by_linearity,) * (integral.limits[0][1] == 0)
+    for way in (_at_kinks, _by_antiderivative, *early):
+        yield from _moves(way, integral, signs)
+    yield from substitutions(integral, signs)
+    for way in (_by_linearity, _by_symmetry, _by_partial_fractions):
+        yield from _moves(way, integral, signs)
+
+
+@lru_cache(maxsize=4096)
+def _moves(way: Callable[[Expr, Signs], Iterator[Move]], integral: Expr, signs: Signs) -> tuple[Move, ...]:
+    return tuple(way(integral, signs))
+
+
+def _by_antiderivative(integral: Expr, signs: Signs) -> Iterator[Move]:
     x, lower, upper = integral.limits[0]
     body, inside = integral.function, signs.under(integral)
-    yield from _at_kinks(integral, signs)
     if not (lower.is_infinite and upper.is_infinite or (lower, upper) == (0, sympy.oo)) or not has(body, sympy.exp):
         if not any(inside.positive(p - lower) and inside.positive(upper - p) for p in growth.poles(body, x)):
             yield from filter(None, [kernels.by_antiderivative(integral, signs)])
-    on_line = lower.is_infinite and upper.is_infinite
-    if lower == 0:
-        yield from _by_linearity(integral, signs)
-    yield from substitutions(integral, signs)
-    yield from _by_linearity(integral, signs)
-    if lower == -upper and (on_line or not has(body, sympy.exp)):
+
+
+def _by_symmetry(integral: Expr, signs: Signs) -> Iterator[Move]:
+    (x, lower, upper), body = integral.limits[0], integral.function
+    if lower == -upper and (upper.is_infinite or not has(body, sympy.exp)):
         half, mirrored = sympy.Integral(body, (x, 0, upper)), body.xreplace({x: -x})
         if is_zero(mirrored - body, signs):
             yield Move(2 * half, "the integrand is even")
         elif is_zero(mirrored + body, signs) and next_move(half, signs, 2):
             yield Move(sympy.S.Zero, "the integrand is odd")
+
+
+def _by_partial_fractions(integral: Expr, signs: Signs) -> Iterator[Move]:
+    (x, lower, upper), body = integral.limits[0], integral.function
     if body.is_rational_function(x):
         masks = Masks("apart")
         fractions = masks.show(sympy.apart(masks.hide(body), x))
         if fractions != body and fractions.is_Add:
-            found = [kernels.antiderivative(factored(term), x, inside) for term in fractions.args]
+            found = [kernels.antiderivative(factored(term), x, signs.under(integral)) for term in fractions.args]
             if all(found):
                 primitive = sympy.Add(*(part[0] for part in found if part))
                 yield Move(Bracket(primitive, x, lower, upper), "integrate the partial fractions")

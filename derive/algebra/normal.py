@@ -7,6 +7,7 @@ import sympy
 from derive.algebra.factoring import factored
 from derive.algebra.forms import BOUND, as_gammas, separated
 from derive.algebra.polynomials import Polynomial, Ring, added, constant, multiplied, raised
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked
 from derive.meaning.signs import Signs
 
@@ -14,7 +15,7 @@ from derive.meaning.signs import Signs
 def is_zero(expression: Expr, signs: Signs) -> bool:
     if expression == 0:
         return True
-    if expression.has(sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
+    if has(expression, sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
         return False
     form = NormalForm()
     return form.vanishes(form.of(separated(as_gammas(expression), signs)))
@@ -23,7 +24,7 @@ def is_zero(expression: Expr, signs: Signs) -> bool:
 def are_equal(left: Expr, right: Expr, signs: Signs) -> bool:
     if left == right or is_zero(left - right, signs):
         return True
-    if not (left.has(sympy.exp) and right != 0):
+    if not (has(left, sympy.exp) and right != 0):
         return False
     # Exponents over different denominators meet only in the logarithm of the ratio.
     ratio = separated(as_gammas(factored(left) / factored(right)), signs)
@@ -60,7 +61,7 @@ class NormalForm(Ring):
             return self.power(raised(self.of(expression.args[0]), 2), Fraction(1, 2))
         if isinstance(expression, BOUND) and len(expression.limits) == 1:
             variable, lower, upper = expression.limits[0]
-            depth = len(expression.function.atoms(*BOUND))
+            depth = len(atoms(expression.function, *BOUND))
             body = expression.function.xreplace({variable: sympy.Symbol(f"<bound {depth}>", real=True)})
             return self.opaque(expression.func, body, lower, upper)
         if isinstance(expression, Ranked):

@@ -6,19 +6,22 @@ import sympy
 
 from derive.algebra.expansion import split, terms_in
 from derive.algebra.forms import gathered, separated
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, items_in, rebuilt
 from derive.meaning.signs import Signs
 
 
 def is_over_sample(operation: Expr) -> bool:
     index = operation.limits[0][0]
-    return not isinstance(operation, sympy.Integral) and any(found.has(index) for found in items_in(operation.function))
+    return not isinstance(operation, sympy.Integral) and any(
+        has(found, index) for found in items_in(operation.function)
+    )
 
 
 def _shielded(body: Expr, index: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     """The body with a symbol for each inner sum that is constant in the index, and the way back."""
     inner = {
-        part: sympy.Dummy(real=True) for part in body.atoms(sympy.Sum, sympy.Product) if index not in part.free_symbols
+        part: sympy.Dummy(real=True) for part in atoms(body, sympy.Sum, sympy.Product) if index not in part.free_symbols
     }
     return body.xreplace(inner), {mask: part for part, mask in inner.items()}
 
@@ -42,12 +45,12 @@ def spread(operation: Expr, signs: Signs, multiply_out: bool = True) -> Expr:
 
 def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
     """The terms of a summand, with brackets opened but squares such as (x - μ)² left whole."""
-    if any(part.exp.is_negative and part.base.is_Add and part.has(index) for part in body.atoms(sympy.Pow)):
+    if any(part.exp.is_negative and part.base.is_Add and has(part, index) for part in atoms(body, sympy.Pow)):
         return [split(term, index)[::-1] for term in sympy.Add.make_args(body)]
     squares = {
         part: sympy.Function(f"<square {k}>")(index)
-        for k, part in enumerate(body.atoms(sympy.Pow))
-        if part.base.is_Add and part.has(index)
+        for k, part in enumerate(atoms(body, sympy.Pow))
+        if part.base.is_Add and has(part, index)
     }
     back = {mask: part for part, mask in squares.items()}
     return [(term.xreplace(back), constant) for term, constant in terms_in(body.xreplace(squares), index).items()]
@@ -56,9 +59,9 @@ def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
 def _product_of(factor: Expr, operation: Expr, signs: Signs, multiply_out: bool) -> Expr:
     base, power = factor.as_base_exp()
     index = operation.limits[0][0]
-    if not base.has(index):
+    if not has(base, index):
         return base ** spread(sympy.Sum(power, *operation.limits), signs, multiply_out)
-    if power.has(index):
+    if has(power, index):
         return sympy.Product(base**power, *operation.limits)
     constant, varying = split(base, index)
     return (
@@ -68,7 +71,7 @@ def _product_of(factor: Expr, operation: Expr, signs: Signs, multiply_out: bool)
 
 def spread_all(expression: Expr, signs: Signs, multiply_out: bool = True) -> Expr:
     """Every sum and product in an expression spread, from the inside out."""
-    if not expression.has(sympy.Sum, sympy.Product):
+    if not has(expression, sympy.Sum, sympy.Product):
         return expression
     if isinstance(expression, sympy.Sum | sympy.Product):
         inner = spread_all(expression.function, signs.under(expression), multiply_out)

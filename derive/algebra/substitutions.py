@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 import sympy
 
@@ -33,11 +34,12 @@ def substitutions(integral: Expr, signs: Signs) -> Iterator[Move]:
     x, lower, upper = integral.limits[0]
     normal = len(polynomial(shape_of(integral.function, x).exponent, x) or ()) == 3 and lower.is_infinite
     u = fresh_symbol("zuvw" if normal else "uvwts", integral, signs=signs)
-    for forward, backward in dict.fromkeys(_candidates(integral, u, signs)):
+    for forward, backward in _candidates(integral, u, signs):
         if forward != x and (result := substituted(integral, u, forward, backward, signs)) is not None:
             yield Move(result, "put $#1 = #2$", (u, forward))
 
 
+@lru_cache(maxsize=1024)
 def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: Signs) -> Expr | None:
     x, lower, upper = integral.limits[0]
     direction = signs.under(integral).sign(factored(forward.diff(x)))
@@ -59,6 +61,7 @@ def _simplified(body: Expr, u: Expr, signs: Signs) -> Expr:
     return separated(body, signs)
 
 
+@lru_cache(maxsize=2048)
 def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
     """The constant factor of an integrand or a summand, and the rest with like powers gathered."""
     factors = []

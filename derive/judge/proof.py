@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from derive.algebra import identities
+from derive.algebra.functionals import as_functionals
 from derive.meaning.setting import Setting
 from derive.meaning.term import Term
 
@@ -30,6 +31,10 @@ class Prover:
     def relation(self, left: Term, sign: str, right: Term) -> bool:
         if sign == "=" and identities.are_identical(left, right, self.conditions):
             return True
+        if sign == "=" and (left.has("int", "sum") or right.has("int", "sum")):
+            sides = as_functionals(left, self.setting), as_functionals(right, self.setting)
+            if sides != (left, right) and identities.are_identical(*sides, self.conditions):
+                return True
         return self.symbolic.relation(left, sign, right)
 
     def constant(self, left: Term, right: Term, variables: tuple[str, ...], ratio: bool) -> bool:
@@ -38,4 +43,8 @@ class Prover:
         return self.symbolic.constant(left, right, variables, ratio)
 
     def follows(self, premise: Term, conclusion: Term) -> bool:
+        if all(line.op == "cmp" and line.data == "=" for line in (premise, conclusion)):
+            first, second = (line.args[0] - line.args[1] for line in (premise, conclusion))
+            if identities.are_multiples(first, second, self.conditions):
+                return True
         return self.symbolic.follows(premise, conclusion)

@@ -17,6 +17,7 @@ from derive.algebra.normal import are_equal, is_zero
 from derive.algebra.samples import is_over_sample, spread
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Mean, item, items_in, rebuilt, symbol
 from derive.meaning.setting import Setting
 from derive.meaning.signs import Signs, signs_of
@@ -44,6 +45,11 @@ class _Reducer(Symbolic):
         self.randomness, self.signs, self.level = Randomness(setting), signs, level
 
     def __call__(self, term: Term) -> Expr:
+        if not term.has("sum", "prod", "int", "mean", "diff", "lim"):
+            return to_sympy(term)
+        return _converted(term, self.randomness.setting, self.signs, self.level)
+
+    def convert(self, term: Term) -> Expr:
         if term.op == "mean" and (stretch := events.as_stretch(term, self.randomness, self.signs)) is not None:
             return self.bound(stretch)
         if term.op == "int" and any(
@@ -84,13 +90,19 @@ class _Reducer(Symbolic):
         return found[0]
 
 
+# Each side of a chain stands in two steps.
+@lru_cache(maxsize=1024)
+def _converted(term: Term, setting: Setting, signs: Signs, level: int) -> Expr:
+    return _Reducer(setting, signs, level).convert(term)
+
+
 @lru_cache(maxsize=4096)
 def _reduced(expression: Expr, randomness: Randomness, signs: Signs, level: int) -> Expr:
-    if not expression.has(Mean, *BOUND):
+    if not has(expression, Mean, *BOUND):
         return expression
     if isinstance(expression, BOUND):
         inner = _reduced(expression.function, randomness, signs.under(expression), level)
-        operation = expression.func(inner, *expression.limits)
+        operation = expression if inner is expression.function else expression.func(inner, *expression.limits)
         if len(operation.limits) > 1:
             return operation
         if level == EVALUATED and not is_over_sample(operation) and not isinstance(operation, sympy.Product):
@@ -150,7 +162,9 @@ class SymbolicProver:
     def reduces(self, terms: tuple[Term, ...], test: Callable[..., bool]) -> bool:
         bound = any(term.has("sum", "prod", "int", "mean") for term in (*terms, *self.equations))
         tried = []
-        for level in range(EVALUATED + 1 if bound else 1):
+        # Linearity was tried before SymPy, so what is left of an integral is likeliest to be its value.
+        likeliest = any(term.has("int") or INFINITY in term.walk() for term in terms)
+        for level in sorted(range(EVALUATED + 1 if bound else 1), reverse=likeliest):
             with suppress(*_GIVES_UP):
                 reducer = _Reducer(self.setting, self.signs, level)
                 sides = [reducer(term) for term in terms]
@@ -180,7 +194,7 @@ class SymbolicProver:
 
     def diverges(self, term: Term) -> bool:
         with suppress(*_GIVES_UP):
-            operations = to_sympy(term).atoms(sympy.Integral, sympy.Sum)
+            operations = atoms(to_sympy(term), sympy.Integral, sympy.Sum)
             try:
                 if len(operations) == 1:
                     growth.refuse_divergent(operations.pop(), self.signs)
@@ -210,7 +224,7 @@ class SymbolicProver:
             if premise.data != "=":
                 return self.signs.positive(top * bottom)
             # What divides a line as written is not zero.
-            divisors = {part.base for gap in (first, second) for part in gap.atoms(sympy.Pow) if part.exp.is_negative}
+            divisors = {part.base for gap in (first, second) for part in atoms(gap, sympy.Pow) if part.exp.is_negative}
             bases = [factor.as_base_exp()[0] for factor in sympy.Mul.make_args(factored(top * bottom))]
             return all(
                 self.signs.positive(base) or self.signs.positive(-base) or {base, -base} & divisors for base in bases

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import sympy
 
@@ -89,7 +90,7 @@ class Symbolic:
         raise NoDerivation(f"exact algebra does not cover `{term.op}`")
 
     def power(self, base: Expr, exponent: Expr) -> Expr:
-        if exponent is not sympy.S.NegativeOne and digits_of_power(base, exponent) > settings.MAX_NUMBER_DIGITS:
+        if digits_of_power(base, exponent) > settings.MAX_NUMBER_DIGITS:
             raise NoDerivation(f"a number would pass the limit of {settings.MAX_NUMBER_DIGITS:,} digits")
         return sympy.Pow(base, exponent)
 
@@ -103,11 +104,21 @@ class Symbolic:
         raise NoDerivation("exact algebra does not cover this limit")
 
 
-to_sympy = Symbolic()
+class _Plain(Symbolic):
+    def __call__(self, term: Term) -> Expr:
+        return to_sympy(term)
+
+
+@lru_cache(maxsize=4096)
+def to_sympy(term: Term) -> Expr:
+    return Symbolic.__call__(_Plain(), term)
 
 
 def digits_of_power(base: Expr, exponent: Expr) -> Expr:
     """The length of the number that SymPy would work out in building a power."""
-    whole, coefficient = exponent.as_coeff_Add()[0], base.as_content_primitive()[0]
+    whole = exponent.as_coeff_Add()[0]
+    if base.is_Symbol or not whole.is_Rational or abs(whole.p) <= whole.q:
+        return 0
+    coefficient = base.as_content_primitive()[0]
     height = max(abs(coefficient.p), coefficient.q)
-    return abs(whole) * math.log10(height) if whole.is_Rational and height > 1 else 0
+    return abs(whole) * math.log10(height) if height > 1 else 0
