@@ -20,7 +20,7 @@ _HIDDEN_TEX = re.compile(
 _HIDDEN_MARKDOWN = re.compile(
     r"\A---[ \t]*\n.*?\n(?:---|\.\.\.)[ \t]*$|<!--.*?(?:-->|\Z)|(?P<keep>^```math[ \t]*\n.*?^```)"
     r"|^[ \t>]*(`{3,}|~{3,}).*?(?:^[ \t>]*\2[`~]*[ \t]*$|\Z)|(?<![`$])(`{1,2})[^`\n]+\3|~~[^~\n]+~~|^[ \t]*>+(?![=>])|\{#[^{}\n]*\}"
-    r"|data:image/[\w+]+;base64,[\w+/=]+[>)]?",
+    r"|<?data:image/[\w+]+;base64,[\w+/=]+[>)]?",
     re.S | re.M,
 )
 # Under a list item, the same indent only continues the item.
