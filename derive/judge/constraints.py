@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mpmath import mp, mpf
 
-from derive.judge import matrices
+from derive.judge import matrices, newton
 from derive.judge.arithmetic import Number, Undefined, real
 from derive.judge.reshaping import reshapings
 from derive.meaning.term import ZERO, Term
@@ -136,7 +136,7 @@ def _by_reshaping(world: World, gaps: list[Term], digits: int) -> bool:
 
 
 def _is_met(gap: Number, digits: int) -> bool:
-    return bool(abs(gap) < mpf(10) ** (4 - digits))
+    return bool(abs(gap) * 10 ** (digits - 4) < 1)
 
 
 def _reluctance(key: Key) -> int:
@@ -200,32 +200,10 @@ def _for_all(world: World, gaps: list[Term], digits: int, keys: list[Key]) -> bo
 
 
 def _by_newton(world: World, gaps: list[Term], digits: int, keys: list[Key]) -> bool:
-    """By the shortest step that meets the equations to first order."""
-
-    def misses() -> list[Number]:
+    def misses(point: list[Number]) -> list[Number]:
+        world.values.update(zip(keys, point, strict=True))
         return [entry for gap in gaps for entry in matrices.entries(world.evaluate(gap, digits=digits))]
 
-    step, missed, gain, stalls = mpf(10) ** -(digits // 2), misses(), 1, 0
-    for _ in range(24):
-        # Where the equations are linear, the slopes of the first step serve again.
-        if gain > step**0.5:
-            slopes = []
-            for key in keys:
-                here = real(world.values[key])
-                world.values[key] = here + step
-                slopes.append([(moved - miss) / step for moved, miss in zip(misses(), missed, strict=True)])
-                world.values[key] = here
-            across = matrices.made(slopes)
-            # The ridge lets one equation repeat another.
-            normal = matrices.product(matrices.transpose(across), across) + matrices.identity(len(missed)) * step
-        change = matrices.product(across, matrices.solved(normal, matrices.made([miss] for miss in missed)))
-        for key, move in zip(keys, matrices.entries(change), strict=True):
-            world.values[key] -= move
-        before, missed = max(map(abs, missed)), misses()
-        if all(_is_met(miss, digits) for miss in missed):
-            return True
-        gain = max(map(abs, missed)) / before
-        stalls += abs(gain - 1) < 0.01
-        if stalls > 1:
-            break
-    return False
+    return newton.is_solved(
+        misses, [real(world.values[key]) for key in keys], digits, lambda miss: _is_met(miss, digits)
+    )

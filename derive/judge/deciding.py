@@ -29,15 +29,22 @@ _FEWEST_WORLDS = 3
 _SECOND_LOOK_WORK = 6_000
 # An identity among matrices or densities has no ranges in which to hide.
 _GENERIC_WORLDS = 4
+# Work on meeting equations, after which no more worlds are built once there are so many, or at all.
+_AMPLE_BUILDING, _MOST_BUILDING = 20_000, 500_000
 
 
 def usual_worlds(premises: Premises, fixed: bool, styles: tuple[Style, ...] = STYLES) -> Iterator[World]:
     patience = 2 if premises.dimensions or any(equation.has("mean") for equation in premises.equations) else 4
+    found = spent = 0
     for seed in range(1 if fixed else 3):
         for style in styles[: 1 if fixed else None]:
             if world := premises.world(style, seed):
+                found += 1
                 yield world
             elif style is STYLES[patience] and not any(premises.world(earlier) for earlier in STYLES[:patience]):
+                return
+            spent += premises.cost(style, seed)
+            if spent > (_AMPLE_BUILDING if found >= _GENERIC_WORLDS else _MOST_BUILDING):
                 return
 
 
@@ -76,7 +83,7 @@ def decide(setting: Setting, test: Test, effort: Effort) -> Verdict:
         return replace(found, assumptions=assumptions)
 
     for tried, world in enumerate(chain(islice(usual, 1), filter(None, telling), usual), -len(test.styles)):
-        if held >= enough or (held >= _FEWEST_WORLDS and (work.done > ample or tried >= len(STYLES))):
+        if held >= _FEWEST_WORLDS and tried >= len(STYLES):
             break
         # Worlds in which a side has no value cost as much as any.
         if not held and tried >= _FEWEST_WORLDS * 2 and work.done > _AMPLE_WORK * 4:
@@ -94,6 +101,8 @@ def decide(setting: Setting, test: Test, effort: Effort) -> Verdict:
         held += 1
         if held == 1 and test.proof(prover):
             return Verdict("proved", assumptions=assumptions)
+        if held >= enough or (held >= _FEWEST_WORLDS and work.done > ample):
+            break
     if held >= (1 if fixed else _FEWEST_WORLDS - (work.done > _AMPLE_WORK * 20)):
         spare = Work(_SECOND_LOOK_WORK)
         for hunted in suspects(test, premises):

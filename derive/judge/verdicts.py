@@ -8,10 +8,10 @@ from itertools import islice
 from derive.errors import InputError
 from derive.judge.arithmetic import NoValue, Undefined, Unsure
 from derive.judge.claims import Claim, Effort, Follows, Maximum, Relation, Verdict
+from derive.judge.conditions import running_index
 from derive.judge.deciding import decide, usual_worlds
 from derive.judge.implied import premises_of
 from derive.judge.testing import Test, test_of
-from derive.judge.worlds import running_index
 from derive.meaning.facts import Facts
 from derive.meaning.reading import readings
 from derive.meaning.scenes import Scene

@@ -10,10 +10,11 @@ from derive import settings
 from derive.judge import matrices
 from derive.judge.arithmetic import Nested, NoValue, Number, Undefined, Unsure, Work
 from derive.judge.claims import Verdict
+from derive.judge.conditions import running_index
 from derive.judge.draws import SMALLEST
 from derive.judge.testing import Test
 from derive.judge.trials import Failure
-from derive.judge.worlds import Key, Premises, World, running_index
+from derive.judge.worlds import Key, Premises, World
 from derive.meaning.term import LAWS, Term
 
 

@@ -106,6 +106,24 @@ class Setting:
                     found.setdefault(subject.data, [None, None])[1 - side] = condition.args[1 - side]
         return {name: (ends[0], ends[1]) for name, ends in found.items()}
 
+    @cached_property
+    def blocks(self) -> dict[str, str]:
+        """For each variable, the first of the abstract variables that may depend on it."""
+        return {name: min(self._linked(name)) for name in self.facts.variables}
+
+    def _linked(self, name: str) -> set[str]:
+        facts, linked = self.facts, {name}
+        is_sample = facts.variables[name].size is not None
+        abstract = [v.name for v in facts.variables.values() if v.law is None and (v.size is not None) == is_sample]
+        while more := {
+            one
+            for one in abstract
+            for other in linked
+            if one not in linked and not any({one, other} <= group for group in facts.independent)
+        }:
+            linked |= more
+        return linked
+
     def parents(self, name: str) -> frozenset[str]:
         return self.densities[name].parameters & self.facts.variables.keys() if name in self.densities else frozenset()
 

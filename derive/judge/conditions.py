@@ -1,0 +1,53 @@
+"""Which conditions bear on some terms, and what each says of the items of a list."""
+
+from collections.abc import Sequence
+
+from derive.meaning.setting import Setting
+from derive.meaning.statements import INDEX_LETTERS
+from derive.meaning.term import LAWS, Term, number
+
+
+def listed_in(term: Term) -> set[str]:
+    """The names that stand for lists and arrays."""
+    if not term.has("item", "array"):
+        return set()
+    return {part.data if part.op == "item" else part.data.name for part in term.walk() if part.op in ("item", "array")}
+
+
+def running_index(condition: Term) -> str | None:
+    """The free index that makes a condition one on every item of a list."""
+    if not condition.has("item"):
+        return None
+    scripts = (index for part in condition.walk() if part.op == "item" for index in part.args)
+    return next((name for index in scripts for name in index.free & condition.free & INDEX_LETTERS), None)
+
+
+def for_item(condition: Term, name: str, indices: tuple[int, ...]) -> list[Term]:
+    """What a condition on x_i, or on x itself, says of one item."""
+    if name not in condition.free or condition.has("array"):
+        return []
+    if index := running_index(condition):
+        return [condition.put(index, number(indices[0]))] if len(indices) == 1 else []
+    if any(part.op == "item" and part.data == name for part in condition.walk()):
+        return []
+    return [condition.put(name, Term("item", tuple(map(number, indices)), name))]
+
+
+def bearing(setting: Setting, terms: Sequence[Term], extra: Sequence[Term]) -> tuple[Term, ...]:
+    """Those of the setting's conditions, and of some others, that bear on the terms directly or through one another."""
+    reaches = {condition: _reach(setting, condition) for condition in (*setting.conditions, *extra)}
+    # An index letter links only the conditions that are on that letter itself.
+    links = {c: reach - INDEX_LETTERS | (set() if running_index(c) else c.free) for c, reach in reaches.items()}
+    names, chosen = {name for term in terms for name in _reach(setting, term)}, set()
+    while linked := [c for c, link in links.items() if c not in chosen and link & names]:
+        chosen.update(linked)
+        names.update(*map(reaches.__getitem__, linked))
+    return tuple(condition for condition in reaches if condition in chosen)
+
+
+def _reach(setting: Setting, term: Term) -> set[str]:
+    """The names on which a term's value depends."""
+    names = set(term.free)
+    if LAWS in names or names & setting.facts.variables.keys():
+        names |= setting.parameters | {LAWS}
+    return names.union(*(setting.sizes[name].free for name in names if name in setting.sizes))
