@@ -22,6 +22,7 @@ def verdict(model, formula, **options):
     [
         ("a > 0", r"\int_0^\infty x^{-0.99} e^{-x} dx = \Gamma(0.01)"),
         ("a > 0", r"\int_1^\infty x^{-1.01} dx = 100"),
+        ("a > 0", r"\ln a^2 \int_0^\infty e^{-a x} dx = \ln a"),
         ("a > 0", r"\int_{-\infty}^\infty e^{-(x-100)^2/(2 a^2)} dx = a\sqrt{2\pi}"),
         ("a > 0", r"\sum_{k=0}^\infty \frac{e^{-5000} 5000^k}{k!} = 1"),
         ("a > 0", r"\sum_{k=1}^\infty \frac{1}{k^2} = \frac{\pi^2}{6}"),

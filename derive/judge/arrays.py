@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from math import prod
 from random import Random
@@ -16,10 +15,12 @@ from derive.judge import analysis, matrices
 from derive.judge.arithmetic import NIL, UNIT, Number, Undefined, Unsure, Values, known, real, whole
 from derive.judge.draws import DEGENERATE, Style
 from derive.judge.matrices import Matrix, Value, entries, shape, tabulated, transpose
+from derive.meaning.shapes import Array
 from derive.meaning.term import INFINITY, Term, sym
 
 if TYPE_CHECKING:
     from derive.judge.evaluate import Evaluator, Rule
+    from derive.judge.worlds import World
 
 _MOST_ROWS = 40
 
@@ -39,18 +40,28 @@ def _array(evaluator: Evaluator, term: Term, values: Values) -> Value:
     if isinstance(bound, Matrix) or (bound is not None and height == width == 1 and not quality):
         return bound
     indices = tuple(whole(evaluator.value(index, values)) for index in term.args[2:])
-    random = Random(f"{world.seed}:{name}{indices}{'' if bound is None else mp.nstr(bound, 15)}")
-
-    def drawn(i: int, j: int) -> Number:
-        value = world.style.entry(random)
-        if bound is None:
-            key = (name, (*indices, i + 1, *[j + 1] * (width > 1)))
-            world.touched[key] = None
-            value = world.values.setdefault(key, value)
-        return real(value)
-
-    raw = tabulated(height, width, drawn)
     evaluator.work.add(height * width * (3 if quality else 1))
+    if not world.is_settled:
+        return _drawn(world, term.data, indices, bound, height, width)
+    key = (term.data, indices, bound, height, width, mp.prec)
+    if key not in world.tables:
+        world.tables[key] = _drawn(world, term.data, indices, bound, height, width)
+    return world.tables[key]
+
+
+def _drawn(
+    world: World, array: Array, indices: tuple[int, ...], bound: Number | None, height: int, width: int
+) -> Value:
+    name, quality = array.name, array.quality
+    keys = [(name, (*indices, i + 1, *[j + 1] * (width > 1))) for i in range(height) for j in range(width)]
+    held = world.values if bound is None else {}
+    if not all(key in held for key in keys):
+        random = Random(f"{world.seed}:{name}{indices}{'' if bound is None else mp.nstr(bound, 15)}")
+        for key in keys:
+            held.setdefault(key, world.style.entry(random))
+    if bound is None:
+        world.touched.update(dict.fromkeys(keys))
+    raw = tabulated(height, width, lambda i, j: real(held[keys[i * width + j]]))
     if quality in ("", "symmetric") and min(height, width) > 1 and world.style is DEGENERATE:
         # A matrix drawn at random has full rank, which no step may take for granted.
         rows = matrices.rows_of(_with_quality(raw, quality, world.style) if quality else raw)
@@ -96,8 +107,14 @@ def _entry(evaluator: Evaluator, term: Term, values: Values) -> Number:
 
 def _probe(evaluator: Evaluator, term: Term, values: Values) -> Number:
     """A random combination of the entries: two arrays that differ almost never agree in it."""
-    listed, random = entries(evaluator.value(term.args[0], values)), Random(evaluator.world.seed)
-    return mp.fdot(listed, [real(Fraction(random.randint(1000, 2000), 1009)) for _ in listed])
+    operand = evaluator.value(term.args[0], values)
+    return matrices.inner(operand, _weights(evaluator.world.seed, *shape(operand)))
+
+
+@lru_cache(maxsize=256)
+def _weights(seed: str, height: int, width: int) -> Value:
+    random = Random(seed)
+    return tabulated(height, width, lambda i, j: mpf(random.randint(2**20, 2**21)) / 2**20)
 
 
 def _diagonal(operand: Value) -> Value:
@@ -233,7 +250,7 @@ def _vanishes(evaluator: Evaluator, term: Term, values: Values) -> Number:
 def _on_values(function: Callable[..., Value], weight: int = 1) -> Rule:
     def rule(evaluator: Evaluator, term: Term, values: Values) -> Value:
         operands = [evaluator.value(part, values) for part in term.args]
-        evaluator.work.add(2 + sum(len(entries(operand)) for operand in operands) * weight // 3)
+        evaluator.work.add(2 + sum(prod(shape(operand)) for operand in operands) * weight // 3)
         return function(*operands)
 
     return rule

@@ -1,33 +1,44 @@
-"""Small matrices of mpmath numbers. They are immutable, so that a term can hold one; 1 × 1 results are plain numbers."""
+"""Small matrices, which never change; 1 × 1 results are plain numbers. Arb does their arithmetic, at mpmath's precision."""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
+from flint import arb_mat
 from mpmath import mp
 
 from derive.judge.arithmetic import NIL, UNIT, Number, Undefined, Unsure
+from derive.judge.balls import ONE, Ball, ball, centre, precision
 
 Rows = tuple[tuple[Number, ...], ...]
 
 
-@dataclass(frozen=True)
 class Matrix:
-    rows: Rows
+    """Its entries as Arb's balls, of no width, and as mpmath's numbers only once those are asked for."""
 
-    def __mul__(self, factor: Number) -> Matrix:
+    def __init__(self, balls: Ball, rows: Rows | None = None) -> None:
+        self.balls, self._rows = balls, rows
+        self.shape: tuple[int, int] = balls.nrows(), balls.ncols()
+
+    @property
+    def rows(self) -> Rows:
+        if self._rows is None:
+            self._rows = tuple(tuple(map(centre, row)) for row in self.balls.tolist())
+        return self._rows
+
+    def __mul__(self, factor: Number) -> Value:
         """By a number. Matrices are multiplied by `product`, so that nothing can reorder them."""
-        return Matrix(tuple(tuple(entry * factor for entry in row) for row in self.rows))
+        return _computed(operator.mul, self.balls, ball(factor))
 
     __rmul__ = __mul__
 
     def __add__(self, other: Value) -> Value:
         if not isinstance(other, Matrix) and not other:
             return self
-        if shape(self) != shape(other):
+        if self.shape != shape(other):
             raise Undefined
-        return made(map(lambda a, b: a + b, *pair) for pair in zip(self.rows, other.rows, strict=True))
+        return _computed(operator.add, self.balls, _balls(other))
 
     __radd__ = __add__
 
@@ -37,7 +48,19 @@ Value = Matrix | Number
 
 def made(rows: Iterable[Iterable[Number]]) -> Value:
     held = tuple(map(tuple, rows))
-    return held[0][0] if len(held) == len(held[0]) == 1 else Matrix(held)
+    if any(len(row) != len(held[0]) for row in held):
+        raise Undefined
+    return held[0][0] if len(held) == len(held[0]) == 1 else Matrix(arb_mat([list(map(ball, r)) for r in held]), held)
+
+
+def _balls(value: Value) -> Ball:
+    return value.balls if isinstance(value, Matrix) else arb_mat([[ball(value)]])
+
+
+def _computed(operation: Callable[..., Ball], *operands: Ball) -> Value:
+    with precision(mp.prec):
+        found = operation(*operands).mid()
+    return centre(found[0, 0]) if found.nrows() == found.ncols() == 1 else Matrix(found)
 
 
 def rows_of(value: Value) -> Rows:
@@ -45,7 +68,7 @@ def rows_of(value: Value) -> Rows:
 
 
 def shape(value: Value) -> tuple[int, int]:
-    return len(rows_of(value)), len(rows_of(value)[0])
+    return value.shape if isinstance(value, Matrix) else (1, 1)
 
 
 def entries(value: Value) -> list[Number]:
@@ -67,14 +90,18 @@ def identity(size: int) -> Value:
 
 
 def transpose(value: Value) -> Value:
-    return made(zip(*rows_of(value), strict=True))
+    return Matrix(value.balls.transpose()) if isinstance(value, Matrix) else value
 
 
 def product(first: Value, second: Value) -> Value:
     if shape(first)[1] != shape(second)[0]:
         raise Undefined
-    columns = list(zip(*rows_of(second), strict=True))
-    return made([mp.fdot(row, column) for column in columns] for row in rows_of(first))
+    return _computed(operator.mul, _balls(first), _balls(second))
+
+
+def inner(first: Value, second: Value) -> Number:
+    """The sum of the products of their entries."""
+    return _computed(lambda a, b: arb_mat([[(a.transpose() * b).trace()]]), _balls(first), _balls(second))
 
 
 def kronecker(first: Value, second: Value) -> Value:
@@ -88,38 +115,38 @@ def blocks(cells: Sequence[Value], width: int) -> Value:
     return made([entry for part in parts for entry in part] for band in bands for parts in zip(*band, strict=True))
 
 
-def _eliminate(rows: list[list[Number]], width: int) -> tuple[int, Number]:
-    """Gauss and Jordan's method on the first columns, in place. The rank, and the product of the pivots."""
-    least = max(abs(entry) for row in rows for entry in row[:width]) * mp.eps**0.7
-    rank, volume = 0, UNIT
-    for column in range(width):
-        best = max(range(rank, len(rows)), key=lambda k: abs(rows[k][column]), default=None)  # noqa: B023
-        if best is None or abs(pivot := rows[best][column]) <= least:
-            continue
-        volume *= pivot if best == rank else -pivot
-        rows[best], rows[rank] = rows[rank], [entry / pivot for entry in rows[best]]
-        for k, row in enumerate(rows):
-            if k != rank and (factor := row[column]):
-                rows[k] = [a - factor * b for a, b in zip(row, rows[rank], strict=True)]
-        rank += 1
-    return rank, volume
+def _pivots(value: Value) -> tuple[int, Number]:
+    """The rank and the product of the pivots, by Gauss's method. Arb would take a pivot that is only rounding."""
+    rows, rank, volume = _balls(value).tolist(), 0, ONE
+    with precision(mp.prec):
+        least = max(entry.abs_upper() for row in rows for entry in row) / 2 ** (mp.prec * 7 // 10)
+        for column in range(shape(value)[1]):
+            sizes = [row[column].mid().abs_upper() for row in rows[rank:]]
+            if not sizes or not max(sizes) > least:
+                continue
+            best = rank + sizes.index(max(sizes))
+            rows[best], rows[rank] = rows[rank], (top := rows[best])
+            volume *= top[column] if best == rank else -top[column]
+            rank += 1
+            for k, row in enumerate(rows[rank:], rank):
+                factor = row[column] / top[column]
+                rows[k] = [(a - factor * b).mid() for a, b in zip(row, top, strict=True)]
+    return rank, centre(volume)
 
 
 def rank(value: Value) -> int:
-    return _eliminate(list(map(list, rows_of(value))), shape(value)[1])[0]
+    return _pivots(value)[0]
 
 
 def determinant(value: Value) -> Number:
-    found, volume = _eliminate(list(map(list, rows_of(value))), shape(value)[1])
+    found, volume = _pivots(value)
     return volume if (found, found) == shape(value) else NIL
 
 
 def solved(square: Value, right: Value) -> Value:
-    size = shape(square)[0]
-    rows = [[*row, *other] for row, other in zip(rows_of(square), rows_of(right), strict=True)]
-    if shape(square)[1] != size or _eliminate(rows, size)[0] < size:
+    if shape(square)[0] != shape(right)[0] or not determinant(square):
         raise Undefined
-    return made(row[size:] for row in rows)
+    return _computed(lambda a, b: a.solve(b, algorithm="approx"), _balls(square), _balls(right))
 
 
 def inverse(value: Value) -> Value:

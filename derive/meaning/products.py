@@ -172,6 +172,9 @@ def _function(reader: Reader, head: Node, rest: Items) -> tuple[Term, int]:
         run += 1
     if run > taken and head.text != "sqrt" and not reader.choose((head, rest), 2):
         argument, taken = read_product(reader, rest[:run]), run
+    is_open = head.text == "log" and (*rest, EMPTY)[taken].kind in ("big", "int")
+    if is_open and reader.choose((head, rest, "over"), 2):
+        argument, taken = read_product(reader, rest), len(rest)
     if (*rest, EMPTY)[taken].is_("op", "/") and head.text == "log" and reader.choose((head, rest, "/"), 2):
         divisor, taken = unit(reader, rest, taken + 1)
         argument = argument / divisor
