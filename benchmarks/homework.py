@@ -1,5 +1,6 @@
 """Checking whole documents, beside two peers that are given the same steps as bare pairs of formulas."""
 
+import compileall
 import os
 import shutil
 import sys
@@ -10,6 +11,8 @@ from statistics import median
 
 from check import FOLDER, cases_in, tally
 from measuring import HERE, Run, command, row, run, target
+
+import derive
 
 DOCUMENTS, PAIRS = FOLDER / "homework.jsonl", HERE / "cases" / "pairs.jsonl"
 
@@ -32,6 +35,8 @@ def accuracy(peer: Run) -> Counter[str]:
 
 
 def measure(folder: Path) -> None:
+    # An installation has its bytecode, as the peers' do; a checkout may not.
+    compileall.compile_dir(Path(derive.__file__).parent, quiet=1)
     for case in cases_in(DOCUMENTS):
         (folder / f"{case['id']}.{case['suffix']}").write_text(case["text"], encoding="utf-8")
     whole, ours = command("check", *sorted(folder.iterdir()), "--json", statuses=(1,)), tally(DOCUMENTS)

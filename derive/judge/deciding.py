@@ -77,7 +77,9 @@ def decide(setting: Setting, test: Test, effort: Effort) -> Verdict:
 
     def failed(world: World, failure: Failure) -> Verdict:
         doubt = test.doubt or _undefined(test, premises)
-        if doubt or (with_witness and not failure.at and not diverges(failure) and test.proof(prover)):
+        # Once a world has held, a proof has been looked for already.
+        may_be_proved = with_witness and not held and not failure.at and not diverges(failure)
+        if doubt or (may_be_proved and test.proof(prover)):
             return Verdict("undecided", doubt or "exact algebra and the numbers disagree", assumptions=assumptions)
         found = refutation(test, premises, world, failure, work) if with_witness else Verdict("wrong")
         return replace(found, assumptions=assumptions)
