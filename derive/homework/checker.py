@@ -4,14 +4,14 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import dropwhile, takewhile
 
 from derive.homework import conclusions, diagnosis, laws, prose, restating, shapes, solved, theorems
 from derive.homework.chains import FORMULA, Chain, Sentence, sentences
 from derive.homework.corroboration import between_neighbours, corroborated
-from derive.homework.cues import Cues
+from derive.homework.cues import ANOTHER_CASE, Cues
 from derive.homework.deadline import guarded
 from derive.homework.findings import Finding, Premise, Working, given
 from derive.homework.hearing import undecided
@@ -29,14 +29,20 @@ from derive.meaning.names import call_parts, symbol_name
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, members, name, op, relation
 
+_OF_BITS = re.compile(r"\bbits?\b|\bbase[- ](?:two|2)|[Ee]ntrop|mutual information")
+
 
 def _link(working: Working, position: int) -> Finding:
     trees = [side.tree for side in working.cues.chain.sides[position : position + 2] if side.tree]
     if len(trees) == 2 and working.cues.chain.signs[position] == "=":
         working.scope.note_arrays(*trees)
-    chain = working.cues.chain
-    found = corroborated(link(working, position), working.cues, is_lone=len(chain.links) == 1 and not chain.resumes)
-    if found.verdict.kind in ("undecided", "cited") and found.weighing:
+    cues, is_first = working.cues, not (position or working.cues.chain.resumes)
+    earlier = working.scope.last_stated(trees[0]) if is_first and trees else None
+    found = corroborated(link(working, position), cues)
+    if earlier and not cues.carries_on(earlier.case):
+        if found.verdict.kind == "wrong" and cues.in_theorem:
+            return replace(found, verdict=undecided(f"it differs from line {earlier.line}, but may be of another case"))
+    elif found.verdict.kind in ("undecided", "cited") and found.weighing:
         return proofread(found.weighing, working.later_lines(position)) or found
     return found
 
@@ -45,6 +51,7 @@ def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
     """For each formula that states something, in order, the words around it."""
     texts = ["", *(item.text if isinstance(item, Sentence) else "" for item in found), ""]
     cues, between, parts = {}, "", theorems.parts(found)
+    in_bits, case = any(map(_OF_BITS.search, texts)), 0
     for number, item in enumerate(found):
         if isinstance(item, Break):
             between = ". " * 20
@@ -56,9 +63,11 @@ def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
                     if re.search(FORMULA + r"\W*$", texts[number][-200:]) and _ends_in_display(found[number - 1])
                     else texts[number]
                 )
-                cues[chain], between = Cues(chain, item, previous, texts[number + 2], between, parts.get(chain)), ""
+                cues[chain] = Cues(chain, item, previous, texts[number + 2], between, parts.get(chain), in_bits, case)
+                between = ""
             else:
                 between = between[-400:] + part
+                case += bool(ANOTHER_CASE.search(part))
         between += " "
     return cues
 
@@ -219,8 +228,6 @@ class Checker:
             started = time.perf_counter()
             finding = guarded(partial(_link, working, position), lambda reason: Finding(undecided(reason)))
             working.found.append(finding)
-            if finding.verdict.confirmed and finding.weighing and not shapes.moments(finding.weighing.sides.right):
-                self.scope.traits -= {("worded", name) for name in finding.weighing.sides.mentioned}
             if finding.weighing and finding.verdict.confirmed:
                 self.scope.refresh(finding.weighing.sides.mentioned - self.scope.valued)
             lines.append(self._record(chain, position, finding, started).line)
@@ -331,8 +338,8 @@ class Checker:
             and not re.search("iid|indep", cues.sentence.text)
         ):
             scope.murky |= set(filter(None, names))
-        scope.traits -= {("worded", name) for name in names}
         laws.declare(scope, subjects, written, f"{cues.sentence.text} {cues.previous} {cues.notes}", self.course)
+        scope.traits -= {("worded", name) for name in names}
         return given("a law")
 
     def _record(self, chain: Chain, position: int, finding: Finding, started: float) -> Step:

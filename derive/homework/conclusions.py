@@ -34,6 +34,7 @@ def conclude(working: Working, lines: list[int]) -> None:
     equation = Equation(
         head, value, line, standing, chain.labels, all(confirmed[working.adopted :]), count > 1 and confirmed[-1]
     )
+    equation = replace(equation, case=cues.case)
     claim = working.found[0].weighing and working.found[0].weighing.claim
     if "propto" in chain.signs[:count]:
         working.scope.note(replace(equation, proportional=True, held=True))

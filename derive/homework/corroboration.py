@@ -25,12 +25,23 @@ _FEW_EQUATIONS = 8
 _RECENT_SENTENCES = 12
 
 
-def corroborated(finding: Finding, cues: Cues, is_lone: bool = False) -> Finding:
-    verdict, weighing = finding.verdict, finding.weighing
-    if weighing is None or verdict.kind not in ("wrong", "undecided", "cited"):
+def corroborated(finding: Finding, cues: Cues) -> Finding:
+    if finding.weighing is None or finding.verdict.kind not in ("wrong", "undecided", "cited"):
         return finding
-    if verdict.kind != "cited" and _renames(weighing):
+    is_long = cues.in_theorem or len(finding.weighing.scope.ledger) > _FEW_EQUATIONS
+    found = _reheard(finding, finding.weighing)
+    if found.verdict.kind != "wrong" or found.weighing is None:
+        return found
+    if _renames(finding.weighing):
         return replace(finding, verdict=undecided("it may give a name from further up a new meaning; if so, say so"))
+    if is_long and not speaks_for_itself(found.weighing):
+        return replace(finding, verdict=undecided("it fails as it stands, but may rest on something said before it"))
+    return found
+
+
+def _reheard(finding: Finding, weighing: Weighing) -> Finding:
+    """A slip of the pen outweighs a vague doubt, and an equation that no world met outweighs any other failure."""
+    verdict = finding.verdict
     if weighing.first.kind != "wrong":
         return finding if weighing.first.confirmed or weighing.by_earlier else _as_it_stands(weighing) or finding
     if isinstance(verdict.reason, Vague) and weighing.is_only_vaguely_doubted and is_near_miss(weighing):
@@ -39,9 +50,6 @@ def corroborated(finding: Finding, cues: Cues, is_lone: bool = False) -> Finding
         return _as_it_stands(weighing) or finding
     if verdict.kind == "wrong" and (equation := _unheld(weighing)) and not is_near_miss(weighing):
         return replace(finding, verdict=undecided(f"it may rest on line {equation.line}, which could not be used"))
-    is_long = cues.in_theorem or len(weighing.scope.ledger) > _FEW_EQUATIONS
-    if verdict.kind == "wrong" and is_long and not speaks_for_itself(weighing, is_lone):
-        return replace(finding, verdict=undecided("it fails as it stands, but may rest on something said before it"))
     return finding
 
 
@@ -89,7 +97,7 @@ def between_neighbours(into: Finding, out_of: Finding) -> tuple[Finding, Finding
     refutation = next((w for w in (second, first) if w.first.kind == "wrong" and not w.by_earlier), None)
     if refutation is None or not shapes.symbols(line) <= shapes.symbols(before) | shapes.symbols(after):
         return None
-    if (shapes.moments(line) and not mending(refutation)) or not replace(
+    if (shapes.moments(line) and not (refutation.sides.random and mending(refutation))) or not replace(
         first, claim=Relation(before, "=", after)
     ).verdict.confirmed:
         return None

@@ -81,6 +81,16 @@ _APPROXIMATION = words(
 _IN_A_CASE = re.compile(
     rf"\b(?:when|whenever|if|under(?! independence)|special case)\b(?!\W*$)(?:(?!{FORMULA}).)*$", re.I
 )
+ANOTHER_CASE = re.compile(
+    r"\b(?:if|when|case|under|(?<!in )other\w*|in the other|instead|alternatively|similarly|likewise|special|particular|whereas|while|comparison"
+    r"|example|for .{1,3} [,:])\b|\b\d\)",
+    re.I,
+)
+_REWORKS = words(
+    r"expand\w*|multipl\w+|simplif\w+|rearrang\w+|complet\w+|collect\w*|combin\w+|plug\w*|substitut\w+|insert\w*|appl\w+"
+    r"|us(?:e|ing)|factor\w*|cancel\w*|(?:re)?writ\w+|becomes?|develop\w*|finally|thus|therefore|hence|so|which|that is|ie"
+    r"|recall\w*|equivalent\w*|in other words|eliminat\w+|pull\w*|separat\w+|remov\w+|evaluat\w+"
+)
 _IDENTITY = words(r"identit\w+|expand\w*|simplif\w+|factor\w*|(?:re)?writ\w+|note that|recall|completing|combin\w+")
 
 
@@ -93,6 +103,10 @@ class Cues:
     following: str
     between: str
     part: Part | None = None
+    # Whether the document is on a subject in which log may be to base 2.
+    in_bits: bool = False
+    # How often the words before it may have turned to another case.
+    case: int = 0
 
     @property
     def announced(self) -> bool:
@@ -218,6 +232,16 @@ class Cues:
         if not re.search(r"\w", self.between):
             return self.chain.display and self.chain.opens_row
         return len(self.between.split()) <= 14 and bool(_GLUE.search(self.between)) and self.mood != "assumes"
+
+    def carries_on(self, case: int) -> bool:
+        """Whether the words rework what was said in an earlier case, and have not turned to another since."""
+        is_unworded = not (re.search(r"\w", self.between) or self.shares_block)
+        reworks = self.references(0) or _REWORKS.search(f"{self.between} {self.before}") or is_unworded
+        return case == self.case and bool(reworks)
+
+    @property
+    def shares_block(self) -> bool:
+        return sum(other.block is self.chain.block for other in self.sentence.chains if other.links) > 1
 
     @property
     def first_side_is_partial(self) -> bool:

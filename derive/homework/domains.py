@@ -120,9 +120,15 @@ def unread(prose: Prose, phrase: Phrase) -> None:
             if phrase.each[0].kind == "name" and not prose.scope.facts.variables
             else said
         )
-    binary = _BINARY.search(said)
+    binary = _BINARY.search(said) or re.match("binary", phrase.nearby)
     values = [chain.tree for chain in prose.sentence.chains_in(binary[0])] if binary else []
-    if binary and values in ([], [num(0), num(1)]) and not any(found[0].isupper() for found in phrase.names):
+    is_table = any(subject.kind == "sub" and subject.args[1].args for subject in phrase.each)
+    if (
+        binary
+        and values in ([], [num(0), num(1)])
+        and not is_table
+        and not any(found[0].isupper() for found in phrase.names)
+    ):
         for subject in phrase.each:
             prose.scope.assume(relation(subject, "in", group(joined("list", ",", [num(0), num(1)]), "{}")))
     elif binary:

@@ -38,8 +38,12 @@ def is_miscopied(weighing: Weighing) -> bool:
     return any(edit.applied(after) == before and "symbol" not in edit.kind for edit in candidates)
 
 
-def speaks_for_itself(weighing: Weighing, is_lone: bool) -> bool:
-    """Whether no unread remark, law or constraint is a likely cause of the failure."""
+def speaks_for_itself(weighing: Weighing) -> bool:
+    """Whether a small edit mends the step, and is unlikely to do so by chance.
+
+    A step that rests on an unread remark seldom has such an edit. It has one most often where a law was misread, or
+    where plain numbers leave many to choose from.
+    """
     sides, claim = weighing.sides, weighing.claim
     left, right = shapes.symbols(sides.left), shapes.symbols(sides.right)
     if not (left or right):
@@ -50,22 +54,21 @@ def speaks_for_itself(weighing: Weighing, is_lone: bool) -> bool:
         return left == right and not sides.random and holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign]))
     if sides.random & weighing.scope.having("worded") or diverges(weighing):
         return False
-    is_algebra = not (sides.random or weighing.has_unknown_functions or weighing.has_arrays)
-    if left == right and is_algebra and not is_lone and not sides.terms[0].has("int") | sides.terms[1].has("int"):
-        return True
     edit = mending(weighing)
-    if edit and (edit.kind == "a sign" or left == right and _keeps_matrices(edit, weighing)):
+    if edit and edit.kind == "a sign":
         return True
-    # Among plain numbers, some number can often be changed to fit.
+    if edit and left == right and not weighing.has_unknown_functions and _keeps_matrices(edit, weighing):
+        return True
+    if weighing.has_unknown_functions:
+        return bool(right) and _is_of_the_pen(edit, weighing)
     return is_near_miss(weighing) and bool(right or not sides.random)
 
 
 def _keeps_matrices(edit: Edit, weighing: Weighing) -> bool:
     """A matrix may drop out of a product by being a projection, or orthogonal."""
     old, new = Counter(symbols_in(edit.old)), Counter(symbols_in(edit.new))
-    return not any(_is_matrix(name, weighing) for name in (old - new) + (new - old)) and "square" not in edit.kind or (
-        not weighing.has_arrays
-    )  # fmt: skip
+    changed = old if re.search("square|power", edit.kind) else (old - new) + (new - old)
+    return not any(_is_matrix(name, weighing) for name in changed)
 
 
 def _is_matrix(name: str, weighing: Weighing) -> bool:
@@ -73,13 +76,14 @@ def _is_matrix(name: str, weighing: Weighing) -> bool:
 
 
 def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
-    if edit is None or any(part.kind == "big" for part in edit.old.walk()) or shapes.moments(edit.old):
+    # With a 0 put in, too much comes out right.
+    if edit is None or edit.new.is_("num", "0"):
+        return False
+    if any(part.kind == "big" for part in edit.old.walk()) or shapes.moments(edit.old):
         return False
     # A matrix or an indicator may well be its own square.
     is_matrix = edit.old.kind != "sub" and any(_is_matrix(name, weighing) for name in shapes.symbols(edit.old))
-    if re.search("square|power|wrong number" if is_matrix else "square|power", edit.kind) and (
-        weighing.sides.random or is_matrix
-    ):
+    if re.search("square|power", edit.kind) and (weighing.sides.random or is_matrix):
         return False
     # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
     names = {symbol_name(edit.old), symbol_name(edit.new)}

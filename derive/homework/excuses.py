@@ -10,7 +10,7 @@ from derive.homework.doubts import Vague
 from derive.homework.hearing import undecided
 from derive.homework.weighing import Weighing
 from derive.judge.claims import Relation, Verdict
-from derive.notation.tree import Node
+from derive.notation.tree import Node, num
 
 
 def tempered(weighing: Weighing, cues: Cues, earlier_verdicts: Sequence[Verdict]) -> Verdict:
@@ -43,6 +43,9 @@ def tempered(weighing: Weighing, cues: Cues, earlier_verdicts: Sequence[Verdict]
             and Weighing(weighing.scope, replace(claim, sign="approx")).first.confirmed
         ):
             return undecided("it is true only as rounded; write ≈")
+    if verdict.kind == "wrong" and cues.in_bits and (in_bits := _in_base_two(claim)) != claim:
+        if Weighing(weighing.scope, in_bits).first.confirmed:
+            return undecided("it holds for logarithms to base 2; write log₂")
     partial = (position == 0 and cues.first_side_is_partial and not shapes.symbols(claim.left)) or (
         position == len(chain.links) - 1 and (cues.last_side_is_partial or _has_unit(chain.links[position].note))
     )
@@ -61,6 +64,17 @@ def tempered(weighing: Weighing, cues: Cues, earlier_verdicts: Sequence[Verdict]
     if verdict.kind == "undecided" and cues.cites(position):
         return Verdict("cited", verdict.reason)
     return verdict
+
+
+def _in_base_two(claim: Relation) -> Relation:
+    log = Node("fn", "log")
+
+    def based(node: Node) -> Node:
+        if node == log:
+            return Node("sub", "", (log, num(2)))
+        return node if node.kind == "sub" else node.map(based)
+
+    return replace(claim, left=based(claim.left), right=based(claim.right))
 
 
 def _may_be_condition(weighing: Weighing, cues: Cues) -> bool:

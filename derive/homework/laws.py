@@ -126,6 +126,7 @@ def declare(scope: Scope, subjects: Sequence[Node], written: Node, words: str, c
         return
     scope.introduce(*names)
     scope.mark("identical", *names)
+    scope.mark("worded", *names)
     scope.murky -= set(names)
     for base in names:
         scope.other_laws[base] = tuple(facts.variables[base] for facts in options[1:])

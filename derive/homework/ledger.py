@@ -30,6 +30,8 @@ class Equation:
     # Whether it ends a chain of several links, of which the last was confirmed.
     worked: bool = False
     proportional: bool = False
+    # As `Cues.case` was, where it was stated.
+    case: int = 0
 
     @property
     def source(self) -> str:

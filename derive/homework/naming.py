@@ -66,7 +66,7 @@ def opening(working: Working, left: Node, sign: str, right: Node) -> Finding | N
         is_bound = sign in shapes.ORDERINGS
         if is_bound and cues.mood == "concludes" and shapes.symbols(left) <= scope.having("real"):
             return None
-        if sign == "propto" and any(e.key == canonical(left) and e.standing != "goal" for e in scope.ledger):
+        if sign == "propto" and scope.last_stated(left):
             return None
         if (
             is_new

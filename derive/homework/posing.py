@@ -55,6 +55,9 @@ def follows(working: Working, premise: Premise, line: Node) -> Finding | None:
         and (several or (dropped and not working.cues.solving and unknown is None))
     ):
         return None
+    is_restated = line.args[:1] == premise.line.args[:1] and shapes.is_name(line.args[0]) and bool(working.trailing)
+    if not verdict.confirmed and is_restated and not connective:
+        return None
     if verdict.kind == "wrong" and several:
         verdict = undecided("it does not follow from the line before alone; it may rest on another equation")
     elif (

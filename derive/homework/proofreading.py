@@ -61,7 +61,7 @@ def _is_never_meant(found: Miscopy, weighing: Weighing) -> bool:
     line, scope = weighing.sides.right, weighing.scope
     if found.kind == "a power":
         is_matrix = scope.arrays.get(found.after) == "matrix"
-        return not is_matrix and (found.after == ")" or not (shapes.moments(line) or scope.having("binary")))
+        return not is_matrix and (found.after == ")" or not (shapes.moments(line) or scope.having("binary") or weighing.sides.random))
     return found.kind != OTHER
 
 

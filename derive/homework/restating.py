@@ -1,6 +1,5 @@
 """A quantity that is stated twice must agree with itself: from line to line, and between a theorem and its proof."""
 
-import re
 from dataclasses import replace
 
 from derive.homework import shapes
@@ -16,33 +15,30 @@ from derive.homework.weighing import Weighing
 from derive.judge.claims import Relation
 from derive.notation.tree import Node
 
-_ANOTHER_CASE = re.compile(
-    r"\b(?:if|when|case|under|otherwise|instead|alternatively|similarly|likewise|special|for .{1,3} [,:])\b", re.I
-)
-
 
 def against_earlier(working: Working, left: Node, right: Node) -> Finding | None:
     """The slip, where a name is given a formula that does not agree with the one that it was last given."""
     cues, scope = working.cues, working.scope
-    earlier = [e for e in scope.ledger if e.key == canonical(left) and e.standing != "goal"]
-    if (
-        not (earlier and cues.chain.display)
-        or cues.to_show
-        or cues.denied
-        or any(set(node.signs) & shapes.ORDERINGS for node in working.trailing)
+    earlier = scope.last_stated(left)
+    if not (
+        earlier and earlier.standing in ("sure", "unsure") and cues.chain.display and cues.carries_on(earlier.case)
     ):
         return None
-    if earlier[-1].standing not in ("sure", "unsure") or _ANOTHER_CASE.search(f"{cues.between} {cues.before}"):
+    if cues.to_show or cues.denied or any(set(node.signs) & shapes.ORDERINGS for node in working.trailing):
         return None
     others = scope.copy()
     others.ledger = tuple(e for e in scope.ledger if e.key != canonical(left))
-    return _disagreement(others, earlier[-1], right, cues)
+    return _disagreement(others, earlier, right, cues)
 
 
 def against_proof(scope: Scope, goal: Equation, cues: Cues) -> Finding | None:
     """The slip in a theorem whose proof, by confirmed steps, ends in something else."""
     reached = [e for e in scope.ledger if e.key == goal.key and e.standing != "goal" and e.line > goal.line]
-    if not reached or not (reached[-1].standing == "sure" or reached[-1].worked):
+    if (
+        not reached
+        or shapes.has_decimal(reached[-1].right)
+        or not (reached[-1].standing == "sure" or reached[-1].worked)
+    ):
         return None
     others = scope.copy()
     others.ledger = tuple(e for e in scope.ledger if e.key != goal.key)

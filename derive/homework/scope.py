@@ -78,7 +78,7 @@ class Scope:
     facts: Facts = field(default_factory=Facts)
     ledger: tuple[Equation, ...] = ()
     # What is said of each symbol: "real", "free", "constant", "random", "arbitrary", "dependent", "identical", "copy",
-    # "continuous", "binary", "bounded" or "described" in words, "worded" for a law that was given in words and that no step has borne out,
+    # "continuous", "binary", "bounded" or "described" in words, "worded" for a law that no ~ states,
     # "defined" in so many words, "revalued", or "loose" for a constant that changes from line to line.
     traits: set[tuple[str, str]] = field(default_factory=set)
     # Symbols of which something was said that was not understood.
@@ -235,6 +235,9 @@ class Scope:
 
     def _strike(self, names: set[str]) -> None:
         self.ledger = tuple(e for e in self.ledger if e.standing == "goal" or not names & set(symbols_in(e.left)))
+
+    def last_stated(self, head: Node) -> Equation | None:
+        return next((e for e in reversed(self.ledger) if e.standing != "goal" and e.key == canonical(head)), None)
 
     def note(self, equation: Equation) -> None:
         self.ledger = (*self.ledger[-MOST_EQUATIONS:], equation)

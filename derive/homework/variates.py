@@ -27,8 +27,11 @@ LAWLIKE = words(
 )
 
 
-# "the length of a vector with normal entries"
-_OF_ANOTHER = re.compile(r" \w+ the (?!number|outcome|value|result|count|life)(?:\w+ ){1,2}of (?:an?|two|three|the|\W)")
+# "the length of a vector with normal entries", and "Poisson, conditioned on being positive"
+_OF_ANOTHER = re.compile(
+    r"^ \w+ the (?!number|outcome|value|result|count|life)(?:\w+ ){1,2}of (?:an?|two|three|the|\W)"
+    r"|\b(?:conditioned (?:on being|to)|truncated|censored|restricted to|shifted|folded|inflated)\b"
+)
 
 
 _MOMENT = re.compile(
@@ -106,10 +109,9 @@ def law(prose: Prose, phrase: Phrase) -> bool:
         scope.facts = scope.facts.with_quality(symbol, quality)
     if SAMPLE.search(said):
         scope.mark("identical", *phrase.names)
-    own = "" if _OF_ANOTHER.match(phrase.after) else phrase.after
+    own = "" if _OF_ANOTHER.search(phrase.after) else phrase.after
     if written := laws.in_words(prose.sentence, own) or laws.in_words(prose.sentence, phrase.before):
         laws.declare(scope, phrase.subjects, written, prose.sentence.text + prose.previous, prose.course)
-        scope.mark("worded", *phrase.names)
         return True
     if density := re.search(
         rf"\b(?:density|pdf|(pmf|mass function))(?: function)?(?: is| given by)?:? ({FORMULA})", phrase.after

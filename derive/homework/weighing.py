@@ -50,7 +50,7 @@ class Weighing(Hearing):
 
     @property
     def has_unknown_functions(self) -> bool:
-        return any(term.has("apply", "density") for term in self.sides.terms)
+        return any(term.has("apply", "density", "joint") for term in self.sides.terms)
 
     @property
     def has_arrays(self) -> bool:

@@ -6,9 +6,9 @@ from derive.homework.excuses import tempered
 from derive.homework.findings import HYPOTHESIS, Finding, Working, given
 from derive.homework.hearing import undecided
 from derive.homework.weighing import Weighing
-from derive.judge.claims import Verdict
+from derive.judge.claims import Relation, Verdict
 from derive.meaning.names import call_parts, symbol_name
-from derive.notation.tree import EMPTY, Node, group, num
+from derive.notation.tree import EMPTY, Node, group, num, product, total
 
 
 def link(working: Working, position: int) -> Finding:
@@ -84,6 +84,14 @@ def _solves_for_a_value(working: Working, line: Node) -> bool:
     return head is not None and symbol_name(head) in shapes.symbols(line) & working.scope.valued
 
 
+def _in_either_order(working: Working, left: Node, right: Node) -> list[Finding]:
+    """Two pairs are the same if their sums and their products are. Under a root, the values of ± may change places."""
+    pairs = [[group(shorthand.with_sign(side, upper)) for upper in (True, False)] for side in (left, right)]
+    claims = [Relation(joined(*pairs[0]), "=", joined(*pairs[1])) for joined in (total, product)]
+    found = [Finding(Weighing(working.scope, claim).first) for claim in claims]
+    return found if all(finding.verdict.confirmed for finding in found) else []
+
+
 def _claim(working: Working, left: Node, sign: str, right: Node, position: int) -> Finding:
     cues, chain = working.cues, working.cues.chain
     if all(any(part.kind == "pm" for part in side.walk()) for side in (left, right)):
@@ -91,6 +99,8 @@ def _claim(working: Working, left: Node, sign: str, right: Node, position: int) 
             _claim(working, shorthand.with_sign(left, k), sign, shorthand.with_sign(right, k), position)
             for k in (True, False)
         ]
+        if sign == "=" and not all(found.verdict.confirmed for found in both):
+            both = _in_either_order(working, left, right) or both
         return Finding(next((found for found in both if not found.verdict.confirmed), both[0]).verdict)
     exact = cues.exact and shapes.is_number(right)
     if right.kind == "percent" and num(100) in left.args and left.kind == "product":

@@ -216,7 +216,8 @@ def _is_matrix_letter(reader: Reader, function: str, argument: Node) -> bool:
 
 
 def _is_moment(reader: Reader, letter: str, bracket: Node) -> bool:
-    if letter == "Sigma" and bracket.text == "()" and depends_on(reader.facts, bracket) & reader.facts.variables.keys():
+    is_alone = letter == "Sigma" and not any(part.is_("name", "Sigma") for part in bracket.walk())
+    if is_alone and bracket.text == "()" and depends_on(reader.facts, bracket) & reader.facts.variables.keys():
         return not reader.choose("covariance matrix", 2)
     if letter not in MOMENT_OPERATORS or (letter == "V" and letter in reader.facts.variables):
         return False

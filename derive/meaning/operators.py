@@ -225,7 +225,3 @@ def _evaluated_variable(reader: Reader, body: Node, ends: list[Term]) -> str | N
 
 def at_point(variable: str, body: Term, point: Term) -> Term:
     return body if point == sym(variable) else Term("at", (body, point), variable)
-
-
-def limit_side(term: Term) -> int:
-    return 0 if term.args[2] == ZERO else 1 if term.args[2] == ONE else -1
