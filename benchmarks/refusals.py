@@ -1,9 +1,10 @@
-"""What help, a mistyped model and a model past a limit cost."""
+"""What help, a mistyped model, and a model or a document past a limit cost."""
 
 import re
+import runpy
 from pathlib import Path
 
-from measuring import command, python, row, target
+from measuring import HERE, command, python, row, target
 
 MISTYPED = {
     "help": ["--help"],
@@ -39,3 +40,16 @@ def measure(folder: Path) -> None:
         slowest = max(slowest, seconds)
     target("calls for help or with a mistyped model that import SymPy", importing, 0)
     target("seconds to refuse a model past a limit, at worst", slowest, 3)
+    _measure_documents(folder)
+
+
+def _measure_documents(folder: Path) -> None:
+    shared = runpy.run_path(str(HERE.parent / "tests" / "monsters.py"))
+    texts = {name: text for name, (text, _) in shared["MONSTERS"].items()} | {"5,000 links": "$$x" + "=x" * 5000 + "$$"}
+    row("in a document", "seconds", "MB")
+    runs = []
+    for name, text in texts.items():
+        (path := folder / "work.tex").write_text(shared["BEFORE"] + text + shared["AFTER"], encoding="utf-8")
+        runs.append(command("check", path, statuses=(0, 1)))
+        row(name, runs[-1].seconds, runs[-1].megabytes)
+    target("seconds to check a monstrous document, at worst", max(done.seconds for done in runs), 3)

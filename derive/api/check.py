@@ -14,9 +14,7 @@ from derive.marking import marker
 from derive.marking.preparation import Source, prepare
 from derive.marking.results import Marked
 from derive.marking.workers import Workers, cores
-from derive.publish import annotations, marks, report
-
-__all__ = ["Report", "check", "check_text", "conventions_for", "mark", "report_on"]
+from derive.publish import annotations, gradescope, marks, report
 
 
 @dataclass(frozen=True)
@@ -69,9 +67,7 @@ class Report:
         return marks.csv(self.submissions)
 
     def gradescope(self) -> dict[str, Any]:
-        if len(self.submissions) != 1:
-            raise InputError(marks.NOT_ONE)
-        return marks.gradescope(self.submissions[0], self.hints)
+        return gradescope.results(self.submissions, self.hints)
 
     def html(self) -> str:
         """One self-contained page: a class's report, or for one submission its student's feedback."""

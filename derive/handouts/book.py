@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from derive.api.check import conventions_for
+from derive.api.assignment import conventions_for
 from derive.errors import InputError
 from derive.handouts.composing import Edition, Shown
 from derive.handouts.library import Library

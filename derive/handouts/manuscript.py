@@ -7,7 +7,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from derive.api.check import Report, conventions_for
+from derive.api.assignment import conventions_for
+from derive.api.check import Report
 from derive.errors import InputError
 from derive.handouts import formulas
 from derive.handouts.calls import Call

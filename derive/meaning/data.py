@@ -58,53 +58,47 @@ def lone_column(cells: Sequence[Sequence[str]]) -> list[str]:
 def parse_data(text: str, model: Model) -> Data:
     # Excel takes a first line such as `sep=;` to name the separator.
     text = re.sub(r"\Asep=.", "", text)
-    if "=" in text:
-        summaries = members(model.expression(re.sub(r"[;\n]", ",", text.strip())))
-        if not all(found.kind == "rel" and found.signs == ("=",) for found in summaries):
-            raise InputError("each summary is an equation, as in `n = 10, mean(X) = 2.3`")
-        return Data(summaries=summaries)
+    if "=" not in text:
+        return Data(_values(text.replace("−", "-")))
+    summaries = members(model.expression(re.sub(r"[;\n]", ",", text.strip())))
+    if not all(found.kind == "rel" and found.signs == ("=",) for found in summaries):
+        raise InputError("each summary is an equation, as in `n = 10, mean(X) = 2.3`")
+    return Data(summaries=summaries)
+
+
+def _values(text: str) -> tuple[Fraction, ...]:
     most = settings.MAX_DATA_VALUES
-    cells = list(islice(re.finditer(r"[^\s,;\[\]()\"]+", text.replace("−", "-")), 2 * most))
-    if len(cells) == 2 * most or sum(bool(_NUMBER.fullmatch(cell[0])) for cell in cells) > most:
+    cells = list(islice(re.finditer(r"[^\s,;\[\]()\"]+", text), 2 * most))
+    count = sum(bool(_NUMBER.fullmatch(cell[0])) for cell in cells)
+    if len(cells) == 2 * most or count > most:
         raise InputError(f"the data pass the limit of {most:,} values")
-    first = next((cell for cell in cells if _NUMBER.fullmatch(cell[0])), None)
-    if first is None:
+    if not count:
         raise InputError("the data hold no number; give values such as `3,1,4`, a file of them, or summaries")
-    # Lines of words above the numbers are a title or a header.
-    lines = list(re.finditer(r"[^\r\n]+", text))
-    start = next(
-        (line.start() for line in lines if not re.search(r"[^\W\deE]", line[0]) and re.search(r"\d", line[0])),
-        lines[-1].start(),
-    )
-    # But the line just above them is a spoilt value if it holds a number, or the mark of a missing one.
-    above = [line for line in lines if line.start() < start and line[0].strip()]
-    if (
-        above
-        and any(_NUMBER.fullmatch(word) or _MISSING.fullmatch(word) for word in re.split(r'[\s,;"]+', above[-1][0]))
-        or above
-        and above[-1][0] == '""'
-    ):
-        start = above[-1].start()
-    cells = [cell for cell in cells if cell.start() >= start]
+    lines = _below_header([line for line in re.finditer(r"[^\r\n]+", text) if line[0].strip()])
+    cells = [cell for cell in cells if cell.start() >= lines[0].start()]
     if bad := next((cell for cell in cells if not _NUMBER.fullmatch(cell[0]) or len(cell[0]) > 100), None):
-        raise InputError(f"`{bad[0][:30]}` in the data is not a number", bad.start(), bad.end(), text)
-    rows = [line for line in lines if line.start() >= start and len(_NUMBER.findall(line[0])) > 0]
-    if (
-        len(rows) > 1
-        and (wide := next((row for row in rows if len(_NUMBER.findall(row[0])) > 1), None))
-        or ";" in text[start:]
-        and "," in text[start:]
-    ):
-        place = wide if len(rows) > 1 and wide else rows[0]
-        raise InputError(
-            "the data must be one row or one column of numbers, with a point for decimals",
-            place.start(),
-            place.end(),
-            text,
-        )
+        raise InputError(f"`{bad[0][:30]}` in the data is not a number", *bad.span(), text)
+    _refuse_doubtful(text, lines)
+    return tuple(Fraction(top) / Fraction(bottom or 1) for top, _, bottom in (cell[0].partition("/") for cell in cells))
+
+
+def _below_header(lines: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Lines of words above the numbers are a title or a header."""
+    numeric = (k for k, line in enumerate(lines) if not re.search(r"[^\W\deE]", line[0]) and re.search(r"\d", line[0]))
+    first = next(numeric, len(lines) - 1)
+    # But the line just above them is a spoilt value if it holds a number, or the mark of a missing one.
+    above = lines[first - 1][0] if first else ""
+    words = re.split(r'[\s,;"]+', above)
+    is_spoilt = above == '""' or any(_NUMBER.fullmatch(word) or _MISSING.fullmatch(word) for word in words)
+    return lines[first - is_spoilt :]
+
+
+def _refuse_doubtful(text: str, lines: list[re.Match[str]]) -> None:
+    start, rows = lines[0].start(), [line for line in lines if _NUMBER.search(line[0])]
+    wide = [row for row in rows if len(rows) > 1 and len(_NUMBER.findall(row[0])) > 1]
+    if wide or (";" in text[start:] and "," in text[start:]):
+        advice = "the data must be one row or one column of numbers, with a point for decimals"
+        raise InputError(advice, *(wide or lines)[0].span(), text)
     for pattern, advice in _AMBIGUOUS.items():
         if (doubt := re.compile(pattern).search(text, start)) and doubt[0] != text.strip():
-            raise InputError(advice, doubt.start(), doubt.end(), text)
-    return Data(
-        tuple(Fraction(top) / Fraction(bottom or 1) for top, _, bottom in (cell[0].partition("/") for cell in cells))
-    )
+            raise InputError(advice, *doubt.span(), text)

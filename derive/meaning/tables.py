@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from derive import settings
 from derive.errors import InputError
 
 _TOTAL = re.compile(r"(grand |row |column |col )?(totals?|sums?|margin):?|Σ", re.I)
@@ -16,6 +17,8 @@ _TOO_LARGE = f"the table passes the limit of {_MOST_CELLS:,} cells"
 _INCOMPLETE = "the table needs a column of labels and a column of counts, with at least two rows"
 _CHANCES = re.compile(r"prob|chance|p$|ratio|proportion|share", re.I)
 _COUNTS = re.compile(r"count|obs|freq", re.I)
+# Each row with its number in the file.
+_Rows = list[tuple[int, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -52,52 +55,12 @@ def _count(cell: str, row: int) -> int:
 
 def parse_table(cells: Sequence[Sequence[str]]) -> Counts:
     """A title above the header, empty rows and columns, and totals are passed over."""
-    numbered = [
-        (place, [cell.strip() for cell in row])
-        for place, row in enumerate(cells, 1)
-        if any(cell.strip() for cell in row)
-    ]
-    width = max((len(row) for _, row in numbered), default=0)
-    if len(numbered) * width > 500 * _MOST_CELLS:
-        raise InputError(_TOO_LARGE)
-    numbered = [(place, row + [""] * (width - len(row))) for place, row in numbered]
-    body = [(place, row) for place, row in numbered if sum(map(bool, row)) > 1 and not row[0].startswith("#")]
-    used = [k for k in range(width) if any(row[k] for _, row in body)]
-    lone = [
-        (place, row)
-        for place, row in numbered
-        if body and body[0][0] < place < body[-1][0] and sum(map(bool, row)) == 1 and not row[0].startswith("#")
-    ]
-    body = sorted((place, [row[k] for k in used]) for place, row in [*body, *lone])
-    while len(body) > 1 and all(_number(cell) is None for cell in (*body[0][1][1:], *body[1][1])):
-        body.pop(0)
-    body = _labels_first(body) if len(body) > 2 else body
-    if len(body) < 2 or len(body[0][1]) < 2 or not any(row[0] for _, row in body[1:]):
-        raise InputError(_INCOMPLETE)
-    has_header = (
-        not body[0][1][0]
-        or any(_number(cell) is None for cell in body[0][1][1:])
-        or (len(body[0][1]) > 3 and _number(body[0][1][0]) is None and _is_ascending(body[0][1][1:]))
-    )
-    header = body.pop(0)[1] if has_header else ["", *(f"column {k}" for k in range(1, len(body[0][1])))]
+    header, body = _headed(_body(cells))
     if len(body) * len(header) > _MOST_CELLS:
         raise InputError(_TOO_LARGE)
-    chance = next((k for k, title in enumerate(header) if k and _CHANCES.match(title)), None)
-    if chance is None and len(header) == 3 and any((_number(row[2]) or Fraction(0)).denominator > 1 for _, row in body):
-        chance = 2
+    chance = _chance_column(header, body)
     columns = [k for k in range(1, len(header)) if k != chance]
-    totals = (
-        [
-            k
-            for k in columns
-            if _TOTAL.fullmatch(header[k])
-            or (not header[k] or header[k].lower() == "all")
-            and k == columns[-1]
-            and len(columns) > 2
-        ]
-        if len(columns) > 1
-        else []
-    )
+    totals = _total_columns(header, columns)
     columns = [k for k in columns if k not in totals]
     footer = [
         (place, row)
@@ -108,14 +71,9 @@ def parse_table(cells: Sequence[Sequence[str]]) -> Counts:
     if not body or not columns:
         raise InputError(_INCOMPLETE)
     counts = tuple(tuple(_count(row[k], place) for k in columns) for place, row in body)
+    down = dict(zip(columns, map(sum, zip(*counts, strict=True)), strict=True))
     _check_totals([(place, row[k], sum(own)) for k in totals for (place, row), own in zip(body, counts, strict=True)])
-    _check_totals(
-        [
-            (place, row[k], sum(own))
-            for place, row in footer
-            for k, own in zip(columns, zip(*counts, strict=True), strict=True)
-        ]
-    )
+    _check_totals([(place, row[k], down[k]) for place, row in footer for k in columns])
     _refuse_unlabelled_totals(counts, body[-1][0])
     chances = () if chance is None else _chances([(place, row[chance]) for place, row in body], header[chance])
     if chances and len(columns) > 1:
@@ -123,7 +81,46 @@ def parse_table(cells: Sequence[Sequence[str]]) -> Counts:
     return Counts(tuple(row[0] for _, row in body), tuple(header[k] for k in columns), counts, chances)
 
 
-def _labels_first(body: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+def _body(cells: Sequence[Sequence[str]]) -> _Rows:
+    """The rows from the header on, all as wide, without empty rows and columns."""
+    rows = [(place, [cell.strip() for cell in row]) for place, row in enumerate(cells, 1)]
+    rows = [(place, row) for place, row in rows if any(row) and not row[0].startswith("#")]
+    width = max((len(row) for _, row in rows), default=0)
+    if len(rows) * width > settings.MAX_SHEET_CELLS:
+        raise InputError(_TOO_LARGE)
+    rows = [(place, row + [""] * (width - len(row))) for place, row in rows]
+    # A lone cell above or below the rest is a title or a note.
+    full = [k for k, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1]
+    used = [column for column in range(width) if any(rows[k][1][column] for k in full)]
+    body = [(place, [row[k] for k in used]) for place, row in (rows[full[0] : full[-1] + 1] if full else [])]
+    while len(body) > 1 and not _has_number([*body[0][1][1:], *body[1][1]]):
+        body.pop(0)
+    body = _labels_first(body) if len(body) > 2 else body
+    if len(body) < 2 or len(body[0][1]) < 2 or not any(row[0] for _, row in body[1:]):
+        raise InputError(_INCOMPLETE)
+    return body
+
+
+def _headed(body: _Rows) -> tuple[list[str], _Rows]:
+    """The header, which is made up if there is none, and the rows below it."""
+    corner, *titles = first = body[0][1]
+    is_ascending = len(titles) > 2 and _number(corner) is None and _is_ascending(titles)
+    if not corner or any(_number(cell) is None for cell in titles) or is_ascending:
+        return first, body[1:]
+    return ["", *(f"column {k}" for k in range(1, len(first)))], body
+
+
+def _chance_column(header: list[str], body: _Rows) -> int | None:
+    has_fractions = len(header) == 3 and any((_number(row[2]) or Fraction(0)).denominator > 1 for _, row in body)
+    return next((k for k, title in enumerate(header) if k and _CHANCES.match(title)), 2 if has_fractions else None)
+
+
+def _total_columns(header: list[str], columns: list[int]) -> list[int]:
+    last = columns[-1] if len(columns) > 2 and header[columns[-1]].lower() in ("", "all") else None
+    return [k for k in columns if len(columns) > 1 and (_TOTAL.fullmatch(header[k]) or k == last)]
+
+
+def _labels_first(body: _Rows) -> _Rows:
     """The rows with their labels moved to the front, and without any column of remarks."""
     columns = list(zip(*(row for _, row in body), strict=True))
     worded = [k for k, cells in enumerate(columns) if any(cells[1:]) and all(_number(c) is None for c in cells[1:])]

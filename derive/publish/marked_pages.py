@@ -3,13 +3,11 @@
 The templates escape all that they are given. The one exception is MathML, which our own printer has escaped.
 """
 
-import base64
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
 from pathlib import PurePath
 from typing import Any, TypeVar
@@ -21,10 +19,9 @@ from derive.marking.results import OUTCOMES, Marked, Problem
 from derive.marking.transcript import Formula, Page, Row
 from derive.notation.mathml import mathml
 from derive.notation.tree import Node
-from derive.publish import marks, report
+from derive.publish import marks, pages, report
 
 _Item = TypeVar("_Item")
-_ASSETS = files("derive.publish") / "assets"
 # A left side of more symbols than this has a line to itself.
 _WIDEST_LEFT = 12
 _MOST_MISTAKES = 12
@@ -40,12 +37,6 @@ class _Sighting:
     name: str
     problem: Problem
     row: Row | None = None
-
-
-@cache
-def style() -> str:
-    font = base64.b64encode((_ASSETS / "latinmodern-math.woff2").read_bytes()).decode()
-    return (_ASSETS / "marked.css").read_text(encoding="utf-8").replace("FONT", font)
 
 
 def _typeset(content: Sequence[str | Formula]) -> Markup:
@@ -94,7 +85,7 @@ def _templates() -> jinja2.Environment:
 
 
 def _whole(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(style=Markup(style()), **values)
+    return _templates().get_template(template).render(style=Markup(pages.style("marked.css")), **values)
 
 
 def sheet(submission: Marked) -> str:

@@ -1,4 +1,4 @@
-"""Marks by problem: in the terminal, as JSON, as a spreadsheet, and for Gradescope."""
+"""Marks by problem: in the terminal, as JSON, and as a spreadsheet."""
 
 import io
 import re
@@ -13,7 +13,6 @@ from derive.marking.results import OUTCOMES, Marked, Problem
 from derive.notation.terminal import plain
 from derive.publish import report
 
-NOT_ONE = "Gradescope's results are for one submission; to take a folder as one, add --one"
 MEANINGS = {
     "right": "right",
     "carried": "one slip carried forward",
@@ -62,14 +61,14 @@ def tally(submissions: Sequence[Marked]) -> list[str]:
     return [f"{report.plural(found.total(), 'answer')}: {counts}"] * bool(found)
 
 
-def _verdict(problem: Problem) -> str:
+def verdict(problem: Problem) -> str:
     return ": ".join(filter(None, (problem.outcome, problem.reason)))
 
 
 def terminal(submissions: Sequence[Marked], hints: bool, everything: bool) -> str:
     lines = [
         report.printable(
-            f"{submission.name}: {title(problem).lower()}: {_verdict(problem)}"
+            f"{submission.name}: {title(problem).lower()}: {verdict(problem)}"
             + (
                 f"; the key has {plain(problem.expected)}"
                 if problem.expected and problem.outcome != "right" and not hints
@@ -135,48 +134,3 @@ def csv(submissions: Sequence[Marked]) -> str:
     rows = [{"submission": submission.name} | record for submission in submissions for record in _records(submission)]
     writer(sheet).writerows([_COLUMNS, *([_cell(row.get(column)) for column in _COLUMNS] for row in rows)])
     return sheet.getvalue()
-
-
-def _test(problem: Problem, hints: bool) -> dict[str, Any]:
-    """Students see it while they can still hand in again, so it never holds the key's answer."""
-    counts = ", ".join(f"{problem.counts[kind]} {kind}" for kind in report.VERDICTS if problem.counts[kind])
-    lines = [f"Final answer: {_verdict(problem)}"] * bool(problem.outcome)
-    lines += ["It is left for a person to mark, and is not yet in the score."] * (problem.outcome == "undecided")
-    steps = [
-        report.described(step, hints, f"{Path(step.place.path).name}, {report.line_of(step.place)}")
-        for step in problem.steps
-        if report.is_listed(step)
-    ]
-    test: dict[str, Any] = {
-        "name": title(problem),
-        "output": "\n\n".join([*lines, *steps, f"Steps: {counts or 'none'}"]),
-    }
-    if problem.score is not None:
-        test |= {"score": problem.score, "max_score": problem.points}
-    if problem.first_wrong or problem.outcome in ("carried", "wrong", "missing"):
-        test["status"] = "failed"
-    elif problem.outcome == "right" or not problem.outcome and _is_all_confirmed(problem):
-        test["status"] = "passed"
-    return test
-
-
-def _is_all_confirmed(problem: Problem) -> bool:
-    return any(step.verdict.confirmed for step in problem.steps) and not any(map(report.is_listed, problem.steps))
-
-
-def gradescope(submission: Marked, hints: bool) -> dict[str, Any]:
-    notes = [f"{Path(file.path).name}: {note}" for file in submission.files for note in file.notes]
-    unread = [
-        {"name": Path(file.path).name, "status": "failed", "output": file.error}
-        for file in submission.files
-        if file.error
-    ]
-    return {
-        "score": sum(problem.score or 0 for problem in submission.problems),
-        "output": "\n".join([*notes, *tally([submission]), report.tally(submission.files)]),
-        # The default for the top level is a kind of HTML.
-        "output_format": "text",
-        "test_output_format": "text",
-        "test_name_format": "text",
-        "tests": unread + [_test(problem, hints) for problem in submission.problems],
-    }

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping
+from functools import cache
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -29,11 +30,17 @@ def _spaced(operator: re.Match[bytes]) -> bytes:
     return b'<mrow class="operator">%s<mo lspace="0" rspace="%s">&#8289;</mo></mrow>' % (operator[2], after)
 
 
-def html(title: str, body: bytes) -> bytes:
+@cache
+def style(name: str) -> str:
+    """A style sheet, with the font of the mathematics inside it."""
     font = base64.b64encode((_ASSETS / "latinmodern-math.woff2").read_bytes()).decode()
-    style = (_ASSETS / "page.css").read_text(encoding="utf-8").replace("FONT", font)
+    return (_ASSETS / name).read_text(encoding="utf-8").replace("FONT", font)
+
+
+def html(title: str, body: bytes) -> bytes:
+    sheet = style("page.css")
     head = f'<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">\n<title>{escape(title)}</title>'
-    opening = f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n'
+    opening = f'<!DOCTYPE html>\n<html lang="en">\n<head>\n{head}\n<style>\n{sheet}</style>\n</head>\n<body>\n<main>\n'
     return opening.encode() + _OPERATOR.sub(_spaced, body) + b"</main>\n</body>\n</html>\n"
 
 

@@ -24,7 +24,7 @@ from derive import settings
 from derive.api import commands
 from derive.homework.conventions import Conventions
 from derive.marking.workers import GaveUp, Workers
-from derive.publish import marked_pages
+from derive.publish import pages
 from derive.web import tasks
 
 _STATIC = files("derive.web") / "static"
@@ -110,7 +110,7 @@ def _files() -> list[Route]:
     contents = {
         "/": (page.render(example=example(), verbs=_VERBS, options=commands.OPTIONS), "text/html"),
         "/live.js": ((_STATIC / "live.js").read_text(encoding="utf-8"), "text/javascript"),
-        "/live.css": (marked_pages.style() + (_STATIC / "live.css").read_text(encoding="utf-8"), "text/css"),
+        "/live.css": (pages.style("marked.css") + (_STATIC / "live.css").read_text(encoding="utf-8"), "text/css"),
     }
     return [
         Route(path, Response(text, 200, _HEADERS, kind), methods=["GET"]) for path, (text, kind) in contents.items()

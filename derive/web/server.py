@@ -11,7 +11,7 @@ from types import FrameType
 import uvicorn
 from starlette.exceptions import HTTPException
 
-from derive.api.check import conventions_for
+from derive.api.assignment import conventions_for
 from derive.errors import InputError
 from derive.web import tasks
 from derive.web.app import Desk, application, example
