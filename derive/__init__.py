@@ -10,10 +10,11 @@ from derive.errors import InputError, NoDerivation
 
 if TYPE_CHECKING:
     from derive.api.authoring import Figure, Proof, figure, proof
-    from derive.api.check import Report, check, mark
+    from derive.api.check import check, mark
     from derive.api.derivation import Derivation
     from derive.api.models import density, law, pmf
     from derive.api.numeric import Numeric
+    from derive.api.report import Report
     from derive.api.verbs import (
         chisq,
         combine,
@@ -52,7 +53,8 @@ _HOMES = {
     "derive.handouts.checking": ("WrongStep",),
     "derive.handouts.making": ("Handout", "handout"),
     "derive.publish.panels": ("Drawing", "Panel"),
-    "derive.api.check": ("Report", "check", "mark"),
+    "derive.api.check": ("check", "mark"),
+    "derive.api.report": ("Report",),
     "derive.api.watch": ("watch",),
     "derive.web.server": ("serve",),
     "derive.api.derivation": ("Derivation",),

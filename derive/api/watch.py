@@ -10,8 +10,8 @@ from pathlib import Path
 
 from derive import settings
 from derive.api.assignment import Assignment
-from derive.api.check import Report
 from derive.api.reading import read_bytes
+from derive.api.report import Report
 from derive.errors import InputError
 from derive.homework.documents import SUFFIXES
 from derive.homework.steps import Checked

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from derive import settings
 from derive.api.assignment import Assignment, text_source
-from derive.api.check import Report
 from derive.api.reading import decoded
+from derive.api.report import Report
 from derive.api.watch import reports
 from derive.errors import InputError
 from derive.marking.preparation import Source

@@ -4,7 +4,9 @@ import re
 from bisect import bisect_right
 from dataclasses import replace
 
-from derive.api.check import Report, check_text
+from derive.api.assignment import text_source
+from derive.api.check import report_on
+from derive.api.report import Report
 from derive.errors import InputError
 from derive.handouts.calls import QUOTE
 from derive.handouts.pieces import NUMBERED_BOXES, Piece
@@ -61,7 +63,7 @@ def checked(pieces: list[Piece], results: Results, assume: str, conventions: Con
 
     name = pieces[0].line.path
     meant, marked = Checked(name), Checked(name)
-    found = check_text(text, name, assume, None, "md", conventions=conventions)
+    [found] = report_on(text_source(text, name, "md"), conventions, assume).files
     if found.error:
         raise InputError(f"its mathematics could not be checked: {found.error}")
     for step in found.steps:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from derive.api.check import Report
+from derive.api.report import Report
 from derive.errors import InputError
 from derive.handouts.composing import Edition
 from derive.handouts.library import Library, Own

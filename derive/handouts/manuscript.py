@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from derive.api.assignment import conventions_for
-from derive.api.check import Report
+from derive.api.report import Report
 from derive.errors import InputError
 from derive.handouts import formulas
 from derive.handouts.calls import Call
