@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from derive.api.models import as_text
-from derive.api.reading import read_text
+from derive.api.spreadsheets import read_values
 from derive.errors import InputError
 from derive.meaning import statements
 from derive.meaning.data import Data, parse_data
@@ -84,7 +84,7 @@ def read_data(model: Model, data: DataLike) -> Data | None:
     if data is None:
         return None
     if isinstance(data, PathLike):
-        return parse_data(read_text(Path(data)), model)
+        return parse_data(read_values(Path(data)), model)
     if isinstance(data, str):
         return parse_data(data, model)
     values = list(data) if isinstance(data, Iterable) else [data]

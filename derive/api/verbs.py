@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from derive.api.collecting import seldom_collecting
 from derive.api.models import Expr, ModelLike, build
 from derive.api.options import (
     DataLike,
@@ -44,6 +45,7 @@ def _blank(title: str, symbols: dict[str, Expr]) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def normalize(model: ModelLike, for_: Any = None) -> Derivation:
     """The `constant` that makes a `density` or a `pmf` total 1."""
     built, symbols = build(model)
@@ -56,6 +58,7 @@ def normalize(model: ModelLike, for_: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def moments(model: ModelLike, of: Any = None) -> Derivation:
     """The `mean` and `variance` of a quantity; by default, of the model's only variable."""
     built, symbols = build(model, of)
@@ -66,6 +69,7 @@ def moments(model: ModelLike, of: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def mgf(model: ModelLike, of: Any = None) -> Derivation:
     """The moment generating function, `mgf`, in `t`."""
     built, symbols = build(model, of)
@@ -76,6 +80,7 @@ def mgf(model: ModelLike, of: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def distribution(model: ModelLike, of: Any = None) -> Derivation:
     """The `density` or mass function of a quantity, in `y`; its `support`; and its `family` where it has one."""
     built, symbols = build(model, of)
@@ -86,6 +91,7 @@ def distribution(model: ModelLike, of: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def probability(model: ModelLike, of: Any, given: Any = None) -> Derivation:
     """The `probability` of an event, perhaps given another."""
     built, symbols = build(model, of, given)
@@ -96,6 +102,7 @@ def probability(model: ModelLike, of: Any, given: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def posterior(
     model: ModelLike | PathLike[str],
     for_: Any = None,
@@ -132,6 +139,7 @@ def posterior(
     return derivation
 
 
+@seldom_collecting()
 def match(
     model: ModelLike, for_: Any = None, mean: Any = None, variance: Any = None, data: DataLike = None
 ) -> Derivation:
@@ -152,6 +160,7 @@ def match(
     return derivation
 
 
+@seldom_collecting()
 def improve(model: ModelLike, estimator: Any, for_: Any = None) -> Derivation:
     """The Rao–Blackwell `estimator` from one in the first observation, or from the indicator of an event in it."""
     built, symbols = build(model, estimator)
@@ -162,6 +171,7 @@ def improve(model: ModelLike, estimator: Any, for_: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def mle(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation:
     """The maximum likelihood estimate of one parameter or of several, each under its own name."""
     built, symbols = build(model)
@@ -179,6 +189,7 @@ def mle(model: ModelLike, for_: Any = None, data: DataLike = None) -> Derivation
     return derivation
 
 
+@seldom_collecting()
 def fisher(model: ModelLike, for_: Any = None, target: Any = None) -> Derivation:
     """The `score`, the `information` in all of the data, and the Cramér–Rao `bound` for the target."""
     built, symbols = build(model, target)
@@ -200,6 +211,7 @@ def fisher(model: ModelLike, for_: Any = None, target: Any = None) -> Derivation
     return derivation
 
 
+@seldom_collecting()
 def mse(model: ModelLike, estimator: Any, for_: Any = None, target: Any = None) -> Derivation:
     """The `bias`, `variance` and `mse` of an estimator of the target, which is by default the parameter.
 
@@ -215,6 +227,7 @@ def mse(model: ModelLike, estimator: Any, for_: Any = None, target: Any = None) 
     return derivation
 
 
+@seldom_collecting()
 def sufficient(model: ModelLike, for_: Any = None) -> Derivation:
     """A sufficient `statistic` for one parameter or for several."""
     built, symbols = build(model)
@@ -225,6 +238,7 @@ def sufficient(model: ModelLike, for_: Any = None) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def ratio(model: ModelLike, null: Any, alternative: Any) -> Derivation:
     """The likelihood `ratio` of the alternative to the null, and any `statistic` in which it is monotone."""
     built, symbols = build(model, null, alternative)
@@ -235,6 +249,7 @@ def ratio(model: ModelLike, null: Any, alternative: Any) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def test(
     model: ModelLike | PathLike[str],
     null: Any = None,
@@ -286,6 +301,7 @@ def test(
 test.__test__ = False  # type: ignore[attr-defined]
 
 
+@seldom_collecting()
 def interval(
     model: ModelLike, for_: Any = None, level: Any = None, data: DataLike = None, known: Any = None
 ) -> Derivation:
@@ -305,6 +321,7 @@ def interval(
     return derivation
 
 
+@seldom_collecting()
 def chisq(
     table: str | PathLike[str] | Sequence[Sequence[Any]],
     fit: ModelLike | None = None,
@@ -325,6 +342,7 @@ def chisq(
     return derivation
 
 
+@seldom_collecting()
 def combine(p_values: DataLike) -> Derivation:
     """Fisher's combination of independent p-values: its `statistic`, `df` and `p`."""
     data = read_data(parse_model("P ~ Uniform(0, 1)"), p_values)
@@ -336,6 +354,7 @@ def combine(p_values: DataLike) -> Derivation:
     return derivation
 
 
+@seldom_collecting()
 def decide(problem: str | PathLike[str]) -> Derivation:
     """A finite decision problem in a TOML file: `risks`, and the `admissible`, `minimax` and `bayes` rules."""
     parsed = parse_problem(read_text(Path(problem)))

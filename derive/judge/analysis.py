@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import comb
+from math import prod
 from typing import TYPE_CHECKING
 
+from flint import arb
 from mpmath import mp, mpf
 
-from derive.judge import clipping, compiled, quadrature, roots, summation
+from derive.judge import clipping, compiled, differences, quadrature, roots, summation
 from derive.judge.arithmetic import (
     NIL,
+    UNIT,
     Nested,
     NoValue,
     Number,
@@ -21,6 +23,7 @@ from derive.judge.arithmetic import (
     unless_undefined,
     whole,
 )
+from derive.judge.balls import ONE, ZERO, ball, centre, precision
 from derive.meaning.term import BINDERS, Term, sym
 
 if TYPE_CHECKING:
@@ -46,11 +49,28 @@ def _remembering(evaluator: Evaluator, body: Term, key: tuple[object, ...], comp
     return _remembered[key]
 
 
+def one_by_one(evaluator: Evaluator, term: Term, values: Values) -> Number:
+    """A finite sum or product."""
+    body, index, places = term.args[0], term.data, evaluator.places(term, values)
+    if not evaluator.is_over_much_data(term):
+        parts = ((evaluator.value(body, {**values, index: mpf(k)}), count) for k, count in places)
+        if term.op == "sum":
+            return mp.fsum(value if count == 1 else value * count for value, count in parts)
+        return mp.fprod(value if count == 1 else value**count for value, count in parts) * UNIT
+    function = compiled.function(
+        evaluator, evaluator.fold(body, values, evaluator.live(index)), [index], values, cost=0
+    )
+    with precision(mp.prec + 20):
+        if term.op == "sum":
+            return +centre(sum((function(arb(k)) * count for k, count in places), ZERO))
+        return +centre(prod((function(arb(k)) ** count for k, count in places), start=ONE))
+
+
 def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
     body, index = term.args[0], term.data
     lower, upper = (evaluator.value(end, values) for end in term.args[1:])
     if not mp.isinf(lower) and not mp.isinf(upper) and (upper - lower < 12 or body.has("item")):
-        return mp.fsum(evaluator.value(body, {**values, index: k}) * n for k, n in evaluator.places(term, values))
+        return one_by_one(evaluator, term, values)
     if body.has("item"):
         raise Unsure("an infinite list of unknown terms cannot be summed")
     if (terms := _terms_in(evaluator, term, values)) > evaluator.work.limit:
@@ -179,21 +199,18 @@ def kinks(
 
 
 def derivative(evaluator: Evaluator, term: Term, values: Values) -> Number:
-    """By central differences, at the raised precision that they need."""
     order = whole(evaluator.value(term.args[2], values))
     if order < 0:
         raise Undefined
     if order > _HIGHEST_ORDER:
         raise Unsure("the order of the derivative is above the limit")
-    half = evaluator.digits // 2 + 2
-    with evaluator.finer(order * half):
-        point = evaluator.value(term.args[1], values)
-        step = mpf(10) ** -half * min(abs(point) or 1, 1)
-        function = evaluator.function_of(term.args[0], term.data, values)
-        parts = [(-1) ** k * comb(order, k) * function(point + (order - 2 * k) * step / 2) for k in range(order + 1)]
-        total = mp.fsum(parts)
-        # A difference lost in the rounding of its parts is zero.
-        return NIL if abs(total) * 10 ** (evaluator.digits - 1) < max(map(abs, parts)) else total / step**order
+    digits = evaluator.digits
+    with evaluator.finer(differences.extra_digits(order, digits)), precision(mp.prec):
+        point = ball(evaluator.value(term.args[1], values))
+        folded = evaluator.fold(term.args[0], values, evaluator.live(term.data))
+        return centre(
+            differences.derivative(compiled.function(evaluator, folded, [term.data], values), point, order, digits)
+        )
 
 
 def inverse(evaluator: Evaluator, term: Term, values: Values) -> Number:

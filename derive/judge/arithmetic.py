@@ -4,10 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from math import comb, factorial
 from typing import Any, TypeAlias
 
+from flint import arb
 from mpmath import mp, mpf
 
+from derive.judge.balls import Ball, accurately
 from derive.meaning.term import Term
 
 Number: TypeAlias = Any
@@ -88,6 +91,8 @@ def exp(x: Number) -> Number:
 
 
 def power(base: Number, exponent: Number) -> Number:
+    if base and type(exponent) is mpf and exponent.man and 0 <= exponent.exp < 8 and exponent.bc < 8:
+        return base**exponent
     if not base and exponent < 0:
         raise Undefined
     if mp.mag(exponent) > 60 and base and not mp.isinf(exponent):
@@ -108,15 +113,20 @@ def _log(x: Number) -> Number:
 def _gamma(x: Number) -> Number:
     if mp.mag(x) > _MOST_BITS:
         raise Overflow("a number is too large")
-    return mp.gamma(x)
+    # mpmath would first build a table for each new precision.
+    return (None if mp.isint(x) else accurately(arb.gamma, x)) or mp.gamma(x)
+
+
+def binomial_of_balls(n: Ball, k: Ball) -> Ball:
+    return (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
 
 
 def _binomial(n: Number, k: Number) -> Number:
-    if mp.isint(k) and mp.isint(n) and n >= 0 and not 0 <= k <= n:
-        return NIL
+    if mp.isint(k) and mp.isint(n) and n >= 0 and (n < 1000 or not 0 <= k <= n):
+        return mpf(comb(int(n), int(k))) if 0 <= k <= n else NIL
     if max(mp.mag(n), mp.mag(k)) > _MOST_BITS:
         raise Overflow("a number is too large")
-    return mp.binomial(n, k)
+    return accurately(binomial_of_balls, n, k) or mp.binomial(n, k)
 
 
 def _positive(x: Number, or_zero: bool = False) -> Number:
@@ -128,7 +138,9 @@ def _positive(x: Number, or_zero: bool = False) -> Number:
 def _polygamma(order: Number, x: Number) -> Number:
     if x <= 0 or order > 20:
         raise Undefined
-    return mp.psi(whole(order), x)
+    k = whole(order)
+    psi = (lambda at: arb(k + 1).zeta(at) * factorial(k) * (-1) ** (k + 1)) if k else arb.digamma
+    return accurately(psi, x) or mp.psi(k, x)
 
 
 def _periodic(function: Function) -> Function:
@@ -162,15 +174,26 @@ def _student(t: Number, df: Number) -> Number:
 def _quantile(cdf: Function, p: Number, low: Number, high: Number) -> Number:
     if not 0 < p < 1:
         raise Undefined
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (middle, high) if cdf(middle) < p else (low, middle)
+    with mp.workdps(25 + max(0, -mp.mag(min(p, 1 - p)) // 3)):
+        for _ in range(50):
+            middle = (low + high) / 2
+            low, high = (middle, high) if cdf(middle) < p else (low, middle)
     return mp.findroot(lambda x: cdf(x) - p, (low, high), solver="secant", verify=False)
 
 
 @lru_cache(maxsize=256)
 def _normal_quantile(p: Number, precision: int) -> Number:
-    return mp.sqrt(2) * mp.erfinv(2 * p - 1)
+    return mp.sqrt(2) * (accurately(arb.erfinv, 2 * p - 1) or mp.erfinv(2 * p - 1))
+
+
+@lru_cache(maxsize=256)
+def _student_quantile(p: Number, df: Number, precision: int) -> Number:
+    return _quantile(lambda t: _student(t, df), p, mpf(-1e5), mpf(1e5))
+
+
+@lru_cache(maxsize=256)
+def _chi_square_quantile(p: Number, df: Number, precision: int) -> Number:
+    return _quantile(lambda x: _chi_square(x, df), p, NIL, 200 + 4 * df)
 
 
 def _chi_square(x: Number, df: Number) -> Number:
@@ -211,10 +234,10 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "dpois": lambda k, rate: exp(-rate) * power(rate, k) / _gamma(k + 1),
     "ppois": lambda k, rate: mp.gammainc(mp.floor(k) + 1, rate, mp.inf, regularized=True),
     "pchisq": _chi_square,
-    "qchisq": lambda p, df: _quantile(lambda x: _chi_square(x, df), p, NIL, 200 + 4 * df),
+    "qchisq": lambda p, df: _chi_square_quantile(p, df, mp.prec),
     "pexp": lambda x, rate: -mp.expm1(-rate * max(x, 0)),
     "pt": _student,
-    "qt": lambda p, df: _quantile(lambda t: _student(t, df), p, mpf(-1e5), mpf(1e5)),
+    "qt": lambda p, df: _student_quantile(p, df, mp.prec),
     "pbeta": lambda x, a, b: mp.betainc(a, b, 0, min(max(x, 0), 1), regularized=True),
     "pgamma": lambda x, shape, rate: mp.gammainc(shape, 0, rate * x, regularized=True),
 }

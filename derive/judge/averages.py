@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from mpmath import mp, mpf
 
-from derive.judge.arithmetic import NIL, UNIT, Exhausted, NoValue, Number, Unsure, Values, known, real, whole
+from derive.judge.arithmetic import NIL, UNIT, Exhausted, NoValue, Number, Unsure, Values, exp, known, real, whole
 from derive.meaning.setting import POINT
 from derive.meaning.term import BINDERS, ONE, ZERO, Term, call, combined, number, sym
 
@@ -173,7 +173,7 @@ class _Averaging:
             if mp.isint(exponent) and 0 < exponent <= _HIGHEST_POWER:
                 return self.multiply([self.expand(term.args[0])] * int(exponent))
         if sums:
-            raise _MustUnroll
+            return self.of_exponential_of_totals(term)
         if len(keys) > 1 and (factors := self.exponential_factors(term)):
             return self.multiply([self.expand(factor) for factor in factors])
         if term.op == "mul" and term.args[0].op == "value":
@@ -193,6 +193,23 @@ class _Averaging:
         centre = self.total(gap)
         spread = mp.sqrt(self.total(self.multiply([gap, gap])) - centre**2)
         return {_CONSTANT: mp.ncdf(-centre / spread)} if spread > 0 else None
+
+    def of_exponential_of_totals(self, term: Term) -> Polynomial:
+        """Where exp(a + bΣg(X_i)) is all that is averaged, it is a product of n independent and alike factors."""
+        if term is not self.whole or (term.op, term.data) != ("fn", "exp"):
+            raise _MustUnroll
+        exponent = dict(self.expand(term.args[0]))
+        value = exp(exponent.pop(_CONSTANT, NIL))
+        summands: dict[str, list[Term]] = defaultdict(list)
+        for ((atom, power), *others), scale in exponent.items():
+            if others or power > 1 or atom.op != "samplesum":
+                raise _MustUnroll
+            summands[atom.data].append(known(scale) * atom.args[0])
+        if len(set(map(self.unit_of, summands))) < len(summands):
+            raise _MustUnroll
+        for name, parts in summands.items():
+            value *= self.of_group([(call("exp", combined("add", parts)), 1)]) ** self.size(name)
+        return {_CONSTANT: value}
 
     def exponential_factors(self, term: Term) -> list[Term]:
         """exp(a + b) as exp(a) and exp(b), and (ab)^c as a^c and b^c."""

@@ -8,8 +8,7 @@ from flint import arb, ctx
 from mpmath import mp
 from mpmath.libmp import from_man_exp
 
-from derive.judge.arithmetic import Number
-
+Number: TypeAlias = Any
 Ball: TypeAlias = Any
 # It takes the centre of each ball that it is given, and gives a ball of no width.
 BallFunction: TypeAlias = Callable[..., Ball]
@@ -36,6 +35,13 @@ def precision(bits: int) -> Iterator[None]:
         yield
     finally:
         ctx.prec = outer
+
+
+def accurately(function: BallFunction, *point: Number) -> Number | None:
+    """A function of Arb's on mpmath's numbers, where it gives them all their digits."""
+    with precision(mp.prec + 20):
+        found = function(*map(ball, point))
+    return +centre(found) if found.is_finite() and found.rel_accuracy_bits() >= mp.prec else None
 
 
 def on_numbers(function: BallFunction) -> Callable[..., Number]:

@@ -6,15 +6,18 @@ Where a ball comes out wide, or as no number, the evaluator decides that point. 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx
 from mpmath import mp, mpf
 
-from derive.judge.arithmetic import UNIT, Number, Undefined, Values
-from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, on_numbers
-from derive.meaning.term import Term, combined
+from derive.judge import differences
+from derive.judge.arithmetic import UNIT, Number, Undefined, Values, binomial_of_balls
+from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, on_numbers, precision
+from derive.meaning.setting import Setting
+from derive.meaning.term import Term, combined, sym
 
 if TYPE_CHECKING:
     from derive.judge.evaluate import Evaluator
@@ -22,7 +25,8 @@ if TYPE_CHECKING:
 Closure = Callable[[Sequence[Ball]], Ball]
 _ELEMENTARY = frozenset(("value", "sym", "add", "mul", "pow", "fn"))
 _EVENTS = frozenset(("cmp", "and", "or", "not"))
-_PLAIN = _ELEMENTARY | _EVENTS | {"cases"}
+_PLAIN = _ELEMENTARY | _EVENTS | {"cases", "item", "diff"}
+_NO_NUMBER = arb.nan()
 # A ball with fewer true bits than this is wide; and sides that differ only in so many last bits may be tied.
 _FEWEST_BITS, _TIED_BITS = 16, 30
 
@@ -38,18 +42,18 @@ _FUNCTIONS: dict[tuple[str, int], BallFunction] = {
     ("max", 2): arb.max,
     ("min", 2): arb.min,
     ("factorial", 1): lambda n: (n + ONE).gamma(),
-    ("binomial", 2): lambda n, k: (n + ONE).gamma() * (k + ONE).rgamma() * (n - k + ONE).rgamma(),
+    ("binomial", 2): binomial_of_balls,
     ("beta", 2): lambda a, b: a.gamma() * b.gamma() / (a + b).gamma(),
     ("Phi", 1): _normal_chance,
 }
 
 
 def function(
-    evaluator: Evaluator, folded: Term, variables: Sequence[str], values: Values, cost: int = 0
+    evaluator: Evaluator, folded: Term, variables: Sequence[str], values: Values, cost: int | None = None
 ) -> BallFunction:
     """A folded term as a function of some variables, at Arb's precision of the moment."""
     compiler, spend = _Compiler(evaluator, variables, values), evaluator.work.add
-    slowly, cost = compiler.evaluated(folded), cost or 1 + folded.size // 25
+    slowly, cost = compiler.evaluated(folded), 1 + folded.size // 25 if cost is None else cost
     quickly = compiler.closure(folded) if compiler.takes(folded) else None
 
     def value(*point: Ball) -> Ball:
@@ -82,6 +86,13 @@ class _Compiler:
                 return type(term.data) is mpf and mp.isfinite(term.data)
             case "sym":
                 return term.data in self.variables
+            case "item":
+                return term.data in self.evaluator.world.setting.facts.data and term.args in map(
+                    _as_index, self.variables
+                )
+            case "diff":
+                is_low = term.args[2].op == "value" and term.args[2].data in (1, 2)
+                return is_low and term.args[0].ops <= _ELEMENTARY
             case "fn":
                 return (term.data, len(term.args)) in _FUNCTIONS
             case "add":
@@ -104,7 +115,11 @@ class _Compiler:
             constant = arb(term.data)
             return lambda _: constant
         if term.op == "sym":
-            return itemgetter(self.variables.index(term.data))
+            return itemgetter(max(k for k, name in enumerate(self.variables) if name == term.data))
+        if term.op == "item":
+            return _listed(_data(self.evaluator.world.setting, term.data, mp.prec), self.closure(term.args[0]))
+        if term.op == "diff":
+            return self.derivative(term)
         if term.op in ("mul", "and"):
             factors = factors_of(term) if term.op == "mul" else term.args
             events = [self.closure(part) for part in factors if part.op in _EVENTS]
@@ -130,6 +145,31 @@ class _Compiler:
         if len(parts) == 1:
             return lambda point: applied(first(point))
         return lambda point: applied(first(point), last(point))
+
+    def derivative(self, term: Term) -> Closure:
+        inside = _Compiler(self.evaluator, [*self.variables, term.data], self.values)
+        body, at, order = inside.closure(term.args[0]), self.closure(term.args[1]), int(term.args[2].data)
+        digits = self.evaluator.digits
+
+        def value(point: Sequence[Ball]) -> Ball:
+            with precision(ctx.prec + differences.extra_digits(order, digits) * 10 // 3):
+                return differences.derivative(lambda x: body((*point, x)), at(point).mid(), order, digits)
+
+        return value
+
+
+def _as_index(name: str) -> tuple[Term]:
+    return (sym(name),)
+
+
+@lru_cache(maxsize=16)
+def _data(setting: Setting, name: str, bits: int) -> dict[float, Ball]:
+    with precision(bits):
+        return {place: arb(v.numerator) / v.denominator for place, v in enumerate(setting.facts.data[name], 1)}
+
+
+def _listed(data: dict[float, Ball], index: Closure) -> Closure:
+    return lambda point: data.get(float(index(point)), _NO_NUMBER)
 
 
 def _finite(closure: Closure) -> Closure:

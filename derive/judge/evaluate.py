@@ -34,6 +34,8 @@ GUARD_DIGITS = 10
 # Nested quadrature costs the square of the nodes, so it runs to fewer digits.
 NESTED_DIGITS = 13
 _MOST_UNROLLED = 200_000
+# Distinct values, past which a sum over data is compiled.
+_MUCH_DATA = 40
 _ORDERINGS = {"<": operator.lt, "<=": operator.le}
 
 
@@ -116,23 +118,23 @@ class Evaluator:
         self.work.add(len(span) // 2)
         return span
 
-    def places(self, term: Term, values: Values) -> list[tuple[Number, int]]:
+    def places(self, term: Term, values: Values) -> list[tuple[int, int]]:
         """The indices of a finite sum or product, each with its count. Equal values among the data go together."""
         span, data = self.indices(term.args[1], term.args[2], values), self.world.setting.facts.data
         if not data.keys() & term.free:
             self.work.add(len(span) * (2 + term.args[0].size // 8))
-            return [(mpf(k), 1) for k in span]
+            return [(k, 1) for k in span]
         items = [part for part in term.args[0].walk() if part.op == "item" and term.data in part.free]
         uses = sum(part.op == "sym" and part.data == term.data for part in term.args[0].walk())
         if len(set(items)) == 1 and uses == len(items) and items[0].args[0].op == "sym":
             listed = data.get(items[0].data, ())
             if listed and span == range(1, len(listed) + 1):
-                return [(mpf(k), count) for k, count in self.world.setting.tallies[items[0].data]]
-        return [(mpf(k), 1) for k in span]
+                return self.world.setting.tallies[items[0].data]
+        return [(k, 1) for k in span]
 
-    def long_product(self, term: Term, values: Values) -> Number:
-        places = self.places(term, values)
-        return mp.fprod(self.value(term.args[0], {**values, term.data: k}) ** count for k, count in places) * UNIT
+    def is_over_much_data(self, term: Term) -> bool:
+        tallies = self.world.setting.tallies
+        return any(len(tallies[name]) > _MUCH_DATA for name in term.free & tallies.keys())
 
     def order_statistic(self, term: Term, values: Values) -> Number:
         body, size, rank = term.args
@@ -169,6 +171,7 @@ class Evaluator:
             term.op in ("sum", "prod")
             and not (term.args[1].free | term.args[2].free) & live
             and term.args[0].has("item")
+            and not self.is_over_much_data(term)
         ):
             return self.unrolled(term, values, live)
         if term.op in BINDERS:
@@ -186,7 +189,7 @@ class Evaluator:
         body = term.args[0]
         counts: Counter[Term] = Counter()
         for place, times in self.places(term, values):
-            counts[self.fold(body, {**values, term.data: place}, live - {term.data})] += times
+            counts[self.fold(body, {**values, term.data: mpf(place)}, live - {term.data})] += times
         if term.op == "sum":
             return combined(
                 "add", [part if n == 1 else known(mpf(n)) * part for part, n in counts.items()] or [known(NIL)]
@@ -259,7 +262,7 @@ _RULES = _Rules(
         "at": lambda self, term, values: self.value(
             term.args[0], {**values, term.data: self.value(term.args[1], values)}
         ),
-        "prod": _remembered(Evaluator.long_product),
+        "prod": _remembered(analysis.one_by_one),
         "order": _remembered(Evaluator.order_statistic),
         "sum": _remembered(analysis.series),
         "int": joint.integral,

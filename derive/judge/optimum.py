@@ -5,8 +5,9 @@ from functools import partial
 
 from mpmath import mp, mpf
 
-from derive.judge import roots
+from derive.judge import compiled, roots
 from derive.judge.arithmetic import Number, Overflow, Undefined, Unsure, Work, real, summit
+from derive.judge.balls import on_numbers
 from derive.judge.evaluate import Evaluator
 from derive.judge.trials import Failure, Trial
 from derive.judge.worlds import World
@@ -20,7 +21,7 @@ def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) ->
     """The function at a point of the parameter space or its edge; -∞ anywhere else."""
     world, live = evaluator.world, evaluator.live(*variables)
     folded = evaluator.fold(function, {}, live)
-    cost = 4 + sum(1 for _ in folded.walk()) // 60
+    value = on_numbers(compiled.function(evaluator, folded, variables, {}, cost=folded.size // 60))
     lists = frozenset(world.setting.sizes)
     for name in lists - world.setting.facts.variables.keys() - world.setting.facts.data.keys():
         for place in range(world.count(name)):
@@ -30,13 +31,11 @@ def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) ->
     ]
     bounds = [Term("cmp", bound.args, "<=") if bound.data == "<" else bound for bound in bounds]
 
+    admits = on_numbers(compiled.function(evaluator, Term("and", tuple(bounds)), variables, {}, cost=4))
+
     def height(point: Point) -> Number:
-        evaluator.work.add(cost)
-        values = dict(zip(variables, point, strict=True))
         try:
-            return (
-                evaluator.value(folded, values) if all(evaluator.value(bound, values) for bound in bounds) else -mp.inf
-            )
+            return value(*point) if admits(*point) else -mp.inf
         except (Undefined, Overflow):
             return -mp.inf
 

@@ -1,10 +1,11 @@
 """What a SymPy expression contains. SymPy walks the whole tree at each such question, so the answers are kept."""
 
 from functools import cache, lru_cache
+from typing import Any, TypeAlias
 
 import sympy
 
-from derive.meaning.held import Expr
+Expr: TypeAlias = Any
 
 
 @cache

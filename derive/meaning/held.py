@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from derive.meaning.contents import atoms, has
+
 Expr: TypeAlias = Any
 
 
@@ -79,11 +81,14 @@ def item_name(expression: Expr) -> str | None:
 
 
 def items_in(expression: Expr) -> set[Expr]:
-    return {found for found in expression.atoms(sympy.core.function.AppliedUndef) if item_name(found)}
+    return {found for found in atoms(expression, sympy.core.function.AppliedUndef) if item_name(found)}
 
 
 def release(expression: Expr) -> Expr:
-    return expression.replace(Held, lambda value: value) if expression.has(Held) else expression
+    if not has(expression, Held):
+        return expression
+    arguments = [release(argument) for argument in expression.args]
+    return arguments[0] if isinstance(expression, Held) else rebuilt(expression, arguments)
 
 
 def rebuilt(expression: Expr, arguments: list[Expr]) -> Expr:

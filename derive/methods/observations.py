@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 
 import sympy
+from flint import fmpq
 
 from derive import settings
 from derive.algebra.equations import eliminations
+from derive.algebra.expansion import polynomial
 from derive.algebra.samples import spread_all
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
@@ -54,7 +57,11 @@ class Observed:
     @property
     def is_large(self) -> bool:
         """Whether a pass over the data is too dear to make at every node of a quadrature or a search."""
-        return len(set(self.values)) > _LARGE
+        return len(self.counts) > _LARGE
+
+    @cached_property
+    def counts(self) -> Counter[Expr]:
+        return Counter({sympy.Rational(v.numerator, v.denominator): count for v, count in Counter(self.values).items()})
 
     def assume(self, facts: Facts) -> Facts:
         scratch = Derivation("", facts.with_data(self.sample, self.values) if self.sample else facts)
@@ -79,7 +86,7 @@ class Observed:
     def put(self, expression: Expr, derivation: Derivation) -> Expr:
         """The expression with the data in it. Statistics are held, so that their values show."""
         if not self.summaries:
-            return _evaluated(expression, self.sample, Counter(map(sympy.Rational, self.values))).xreplace(self.numbers)
+            return _evaluated(expression, self.sample, self.counts).xreplace(self.numbers)
         mean, size = symbol(f"bar({self.sample})"), sympy.Integer(len(self.values))
         total = sympy.Sum(item(self.sample, symbol("i")), (symbol("i"), 1, size))
         found = _canonical(expression.xreplace(self.numbers).xreplace({mean: total / size}), derivation).xreplace(
@@ -99,9 +106,16 @@ def _canonical(expression: Expr, derivation: Derivation) -> Expr:
     )
 
 
+def _power_sum(counts: Counter[Expr], power: int) -> Expr:
+    if not all(value.is_Rational for value in counts):
+        return sympy.Add(*(value**power * count for value, count in counts.items()))
+    total = sum((fmpq(value.p, value.q) ** power * count for value, count in counts.items()), fmpq())
+    return sympy.Rational(int(total.p), int(total.q))
+
+
 def _evaluated(expression: Expr, sample: str, counts: Counter[Expr]) -> Expr:
     if expression == symbol(f"bar({sample})"):
-        return sympy.Add(*(value * count for value, count in counts.items())) / counts.total()
+        return _power_sum(counts, 1) / counts.total()
     if expression.is_Atom or not sample:
         return expression
     if not isinstance(expression, sympy.Sum | sympy.Product | Ranked):
@@ -110,7 +124,10 @@ def _evaluated(expression: Expr, sample: str, counts: Counter[Expr]) -> Expr:
         _evaluated(expression.args[0], sample, counts),
         expression.args[1] if isinstance(expression, Ranked) else expression.variables[0],
     )
-    values = {value: body.xreplace({item(sample, index): value}) for value in counts}
+    one = item(sample, index)
+    if isinstance(expression, sympy.Sum) and len(counts) > _LARGE and (coefficients := polynomial(body, one)):
+        return sympy.Add(*(scale * _power_sum(counts, k) for k, scale in enumerate(coefficients)))
+    values = {value: body.xreplace({one: value}) for value in counts}
     if isinstance(expression, Ranked):
         rank = expression.args[3].xreplace({expression.args[2]: sympy.Integer(counts.total())})
         return sorted(values[value] for value in counts.elements())[int(rank) - 1]
