@@ -10,6 +10,9 @@ from derive.meaning.survey import bracket_of
 from derive.notation.parser import parse
 from derive.notation.tree import DOTS, Node, bare, group, members, name, num, relation, substitute
 
+# With a capital, the signs that may make p(...) the chance of an event.
+_OF_SETS = frozenset(("logic", "bigcup", "bigcap", "emptyset"))
+
 
 def _differences(first: Node, last: Node) -> set[tuple[Node, Node]]:
     if first == last:
@@ -93,7 +96,11 @@ def _is_event(scope: Scope, bracket: Node) -> bool:
 def written_out(scope: Scope, side: Node) -> Node:
     signs = {part.text or part.kind for part in side.walk()}
     side = without_dots(side) if "dots" in signs else side
-    side = with_capital_p(scope, side) if "p" in signs else side
+    side = (
+        with_capital_p(scope, side)
+        if "p" in signs and (any(sign[0].isupper() for sign in signs) or signs & _OF_SETS)
+        else side
+    )
     side = with_reach_of_means(side) if "E" in signs else side
     return with_tabled_laws(scope, side) if signs & {"p", "P"} else side
 

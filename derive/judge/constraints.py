@@ -154,6 +154,8 @@ def _for_one(world: World, gap: Term, key: Key, digits: int) -> bool:
     a = real(drawn)
     b = a + 1 if _is_whole(world, key) else a * 1.01 + 0.001
     try:
+        if key in gap.free and key not in world.setting.parameters:
+            gap = world.folded(gap, str(key), digits)
         at_a = world.evaluate(gap, digits=digits)
         for _ in range(30):
             world.values[key] = b

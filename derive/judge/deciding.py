@@ -71,7 +71,7 @@ def decide(setting: Setting, test: Test, effort: Effort) -> Verdict:
     is_generic = (
         test.is_equality and any(term.has("array", "joint") for term in test.terms) and not has_kink(test.terms)
     )
-    enough = _GENERIC_WORLDS if is_generic else len(STYLES) + len(test.styles)
+    enough = _GENERIC_WORLDS if is_generic or test.is_scanned else len(STYLES) + len(test.styles)
     telling = (premises.world(style) for style in (() if fixed else test.styles))
     usual = usual_worlds(premises, fixed, SHORT_LISTS if _has_tables(test.terms, premises) else STYLES)
 

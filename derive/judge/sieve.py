@@ -1,8 +1,9 @@
 """A quick look at many would-be right sides of one step, so that the judge need hear only those that may hold."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import islice
 
 from derive import settings
 from derive.errors import InputError
@@ -31,7 +32,8 @@ def sieve(facts: Facts, claim: Relation | Follows) -> Callable[[Node], bool]:
     trees = [claim.premise, claim.conclusion] if isinstance(claim, Follows) else [claim.left, claim.right]
     with suppress(*_NOT_COMPUTED):
         terms = next(readings(facts, trees))
-        if (world := _plain_world(facts, claim, terms)) and (compared := _comparison(world, claim, *terms)):
+        comparisons = (_comparison(world, claim, *terms) for world in _plain_worlds(facts, claim, terms))
+        if compared := next(filter(None, comparisons), None):
             reader, names = usual_reader(facts, trees), terms[0].free | terms[1].free
 
             def may_hold(tree: Node) -> bool:
@@ -50,18 +52,18 @@ def _differ(first: float, second: float) -> bool:
     return max(abs(first), abs(second)) > 1e-9 and abs(first - second) > abs(first) * _TOLERANCE
 
 
-def _plain_world(facts: Facts, claim: Relation | Follows, terms: tuple[Term, ...]) -> World | None:
-    """The first world, if the step is tested there just as it is read."""
+def _plain_worlds(facts: Facts, claim: Relation | Follows, terms: tuple[Term, ...]) -> Iterable[World]:
+    """The first few worlds, if the step is tested there just as it is read."""
     sign = "follows" if isinstance(claim, Follows) else "propto" if claim.up_to_constant else claim.sign
     if sign not in ("follows", "propto", "=") or any(
         t.has("decimal", "remainder", "antiderivative", "apply") for t in terms
     ):
-        return None
+        return ()
     setting = setting_of(facts)
     scene = next(scene for scene in scenes(setting, terms, sign) if not scene.optional)
     if scene.terms != terms or scene.setting is not setting:
-        return None
-    return next(usual_worlds(premises_of(setting, terms), fixed=False), None)
+        return ()
+    return islice(usual_worlds(premises_of(setting, terms), fixed=False), 4)
 
 
 def _comparison(world: World, claim: Relation | Follows, left: Term, right: Term) -> Comparison | None:
@@ -70,10 +72,10 @@ def _comparison(world: World, claim: Relation | Follows, left: Term, right: Term
         point = solving.solution(world, left, right, Work(settings.EDIT_WORK))
 
         def sides(line: Term) -> tuple[float, float]:
-            is_equation = point and line.op == "cmp" and line.data == "="
+            is_equation = line.op == "cmp" and line.data == "="
             return (here.at(line.args[0], point), here.at(line.args[1], point)) if is_equation else (math.nan, math.nan)
 
-        return sides
+        return sides if point else None
     target = here.at(left, {})
     if not claim.variables:
         return lambda term: (target, here.at(term, {}))

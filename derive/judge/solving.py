@@ -84,10 +84,10 @@ def solution(world: World, premise: Term, conclusion: Term, work: Work) -> dict[
     """An admissible value of an unknown at which an equation holds, and at which the next line must; if one is found."""
     if premise.op == "cmp" and premise.data == "=" and not is_analytic(premise):
         with mp.workdps(_DIGITS + 10):
-            for variable in [name for name in unknowns(premise, conclusion) if name not in world.premises.integers][:1]:
+            for variable in [name for name in unknowns(premise, conclusion) if name not in world.premises.integers][:3]:
                 zeros = _zeros(Evaluator(world, _DIGITS, work), _gaps(premise)[0], variable, ())
                 for zero in zeros:
-                    if 1e-4 < abs(zero) < 30 and world.admits({variable: zero}):
+                    if 1e-4 < abs(zero) < 1e5 and world.admits({variable: zero}):
                         return {variable: float(zero)}
     return {}
 

@@ -33,6 +33,8 @@ class Test:
     second_look: Trial | None = None
     # For an inequality, its smaller side and its larger.
     ordered: tuple[Term, Term] | None = None
+    # Whether the trial runs through the values of the only symbol, so that one world is much like another.
+    is_scanned: bool = False
 
 
 def test_of(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> Test:
@@ -44,6 +46,7 @@ def test_of(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> Test:
             terms,
             solving.follows(terms[0], terms[1], claim.both_ways, variables),
             lambda prover: prover.follows(*terms),
+            is_scanned=terms[0].free | terms[1].free == set(variables[:1]) and not (terms[0] + terms[1]).has("apply"),
         )
     left, right = terms[:2]
     if left.has("remainder") or right.has("remainder"):

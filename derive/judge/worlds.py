@@ -14,7 +14,7 @@ from derive.judge import constraints, drawing, functions, outcomes
 from derive.judge.arithmetic import NoValue, Number, Undefined, Unsure, Values, Work, real, whole
 from derive.judge.conditions import bearing, for_item, listed_in, running_index
 from derive.judge.draws import Style
-from derive.judge.evaluate import NESTED_DIGITS, Evaluator
+from derive.judge.evaluate import GUARD_DIGITS, NESTED_DIGITS, Evaluator
 from derive.meaning.setting import Setting
 from derive.meaning.statements import INDEX_LETTERS
 from derive.meaning.term import LAWS, Term, compare, number, sym
@@ -22,6 +22,7 @@ from derive.meaning.term import LAWS, Term, compare, number, sym
 Key = str | tuple[str, tuple[int, ...]]
 # For all the attempts at one world.
 _BUILDING_WORK = 4_000
+_EVALUATING_WORK = 400_000
 
 
 class Premises:
@@ -127,9 +128,16 @@ class World:
         return twin
 
     def evaluate(self, term: Term, values: Values | None = None, digits: int = NESTED_DIGITS) -> Number:
-        work = self._building or Work(400_000)
+        work = self._building or Work(_EVALUATING_WORK)
         work.add(8 if term.has("mean") else 1)
         return Evaluator(self, digits, work).result(term, values)
+
+    def folded(self, term: Term, symbol: str, digits: int) -> Term:
+        """The term with all that is free of one symbol computed."""
+        with mp.workdps(digits + GUARD_DIGITS):
+            return Evaluator(self, digits, self._building or Work(_EVALUATING_WORK)).fold(
+                term, {}, frozenset((symbol,))
+            )
 
     def settle(self, work: Work | None = None) -> bool:
         """Draws whatever the conditions mention. Whether all of them then hold."""

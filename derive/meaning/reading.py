@@ -21,6 +21,7 @@ from derive.notation.terminal import plain
 from derive.notation.tree import EMPTY, Node, bare, name, relation
 
 _MAY_BE_ARRAYS = frozenset(("matrix", "group", "sub", "pow", "prime", "name", "accent"))
+_MOST_KNOWN = 5_000
 _SURE_OR_NOT = ("Omega", "emptyset", "varnothing")
 _BRACKET_FUNCTIONS = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
 
@@ -54,8 +55,13 @@ def readings(facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> Iter
 
 
 def usual_reader(facts: Facts, nodes: Sequence[Node]) -> Reader:
-    """One that has read some trees in the usual way, and will read their like in the same way."""
-    return _usual_reading(facts, tuple(nodes), False)[0].copy()
+    """One that reads trees like these in the usual way."""
+    return Reader(facts, Survey(facts, nodes), {})
+
+
+@lru_cache(maxsize=32)
+def _unambiguous_parts(facts: Facts, findings: tuple[object, ...]) -> dict[object, Term]:
+    return {}
 
 
 def _reading(reader: Reader, nodes: Sequence[Node]) -> tuple[Reader, tuple[Term, ...]]:
@@ -75,14 +81,11 @@ class Reader:
         self.scope: dict[str, Term] = {}
         self.expanding: list[Definition] = []
         self.densities_met = 0
-        self.known: dict[object, tuple[Term, int]] = {}
-
-    def copy(self) -> Reader:
-        twin = Reader(self.facts, self.survey, self.choices)
-        twin.known = dict(self.known)
-        return twin
+        self.choices_met = 0
+        self.known = _unambiguous_parts(facts, survey.findings)
 
     def choose(self, key: object, count: int) -> int:
+        self.choices_met += count > 1
         if count > 1 and key not in self.choices:
             self.open_choices[key] = count
         return self.choices.get(key, 0)
@@ -105,14 +108,14 @@ class Reader:
             yield bound
 
     def term(self, node: Node) -> Term:
-        """Each part is read once, though the two sides of a step repeat much, and the edits of a side nearly all."""
+        """A part that leaves no choice is read once: a side stands in two steps, and repeats much of the side before."""
         key = (node, *self.scope.items()) if self.scope else node
         if (known := self.known.get(key)) is None:
-            before = self.densities_met
-            known = self.known[key] = self._term(node), self.densities_met - before
-        else:
-            self.densities_met += known[1]
-        return known[0]
+            met = self.choices_met + self.densities_met
+            known = self._term(node)
+            if met == self.choices_met + self.densities_met and len(self.known) < _MOST_KNOWN:
+                self.known[key] = known
+        return known
 
     def _term(self, node: Node) -> Term:
         parts = node.args

@@ -1,6 +1,7 @@
 """What a glance over a whole step tells about its names, before any part of it is read."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from derive.meaning.facts import MATRIX_QUALITIES, Facts
 from derive.meaning.names import symbol_name
@@ -40,6 +41,14 @@ def _may_show_arrays(tree: Node) -> bool:
     return False
 
 
+def _frozen(found: object) -> object:
+    if isinstance(found, set):
+        return frozenset(found)
+    if isinstance(found, dict):
+        return tuple([(key, _frozen(value)) for key, value in found.items()])
+    return tuple(found) if isinstance(found, list) else found
+
+
 class Survey:
     def __init__(self, facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> None:
         # Names that run over an index, with the upper end of the index where one is written.
@@ -72,6 +81,13 @@ class Survey:
         for base in self.transposed:
             if f"bar({base})" in self.alone:
                 self.indexed.setdefault(base, None)
+
+    @cached_property
+    def findings(self) -> tuple[object, ...]:
+        """All that a reader asks of it. Under the same facts and findings, a tree is read in the same way."""
+        # Which names stand alone differs from step to step, and matters only for those that might be functions.
+        found = vars(self) | {"alone": self.alone & {"V"}, "_called": self._called - self.alone}
+        return tuple(map(_frozen, found.values()))
 
     def _look_for_arrays(self, tree: Node, facts: Facts) -> None:
         for node in tree.walk() if _may_show_arrays(tree) else ():
