@@ -21,6 +21,7 @@ from derive.notation.tree import Node, negative, num, op, product
 REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # Integrals, limits and matrices are slow to try.
 _FEWER_EDITS = 50
+_PATIENCE = 8
 
 
 def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
@@ -39,8 +40,11 @@ def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
     return _without_correction(weighing), _span(changed_part(after, before))
 
 
-@lru_cache(maxsize=2)
-def mending(weighing: Weighing) -> Edit | None:
+@lru_cache(maxsize=4)
+def mending(weighing: Weighing, patient: bool = False) -> Edit | None:
+    """The first edit that makes the step hold. `patient` is for a verdict that rests on finding one."""
+    if patient and (edit := mending(weighing)):
+        return edit
     claim, before, after = weighing.claim, weighing.sides.left, weighing.sides.right
     sides = weighing.sides
     is_fixed = not sides.free and all(
@@ -51,7 +55,8 @@ def mending(weighing: Weighing) -> Edit | None:
     )
     candidates = chain(_whole_line(weighing, after), edits(after, before))
     may_hold = sieve(weighing.facts, claim)
-    for edit in islice(candidates, _FEWER_EDITS if slow else settings.MAX_EDITS):
+    usual = _FEWER_EDITS if slow else settings.MAX_EDITS
+    for edit in islice(candidates, *((usual, usual * _PATIENCE) if patient else (usual,))):
         mended = edit.applied(after)
         # Where every value is fixed, a doubled moment may hit the right number by chance.
         if mended == before or (is_fixed and shapes.moments(after) and edit.kind != "a sign"):

@@ -79,6 +79,10 @@ class Sides:
         groups = [self._own(c) for c in setting.conditions if c.op == "cmp" and c.data == "="]
         groups += [{name, *density.parameters} for name, density in setting.densities.items()]
         groups += [{name, *size.free} for name, size in setting.sizes.items()]
+        stated = self.scope.facts.shapes.items()
+        groups += [
+            {name, *shapes.symbols(rows), *shapes.symbols(columns)} for name, (rows, columns) in stated if name in names
+        ]
         while more := {name for group in groups if group & names for name in group} - names:
             names |= more
         return names

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from derive.homework import shapes
 from derive.meaning.names import symbol_name
 from derive.notation.terminal import plain
-from derive.notation.tree import Node, bare, group, name, negative, num, power, product, total
+from derive.notation.tree import BRACKETS, Node, bare, group, name, negative, num, power, product, total
 
 Path = tuple[int, ...]
 _ONE, _TWO, _N = num(1), num(2), name("n")
@@ -66,9 +66,12 @@ def _parts(node: Node, path: Path = (), parent: Node | None = None) -> Iterator[
 
 
 def _is_term(node: Node, parent: Node | None) -> bool:
-    return node.kind not in ("add", "rel", "list") and (parent is None or parent.kind in ("add", "rel", "frac", "pow")) and not (
-        parent is not None and parent.kind == "pow" and node is parent.args[0]
-    )  # fmt: skip
+    if node.kind in ("add", "rel", "list"):
+        return False
+    if parent is not None and parent.kind in ("pow", "int"):
+        return node is parent.args[1 if parent.kind == "pow" else 2]
+    is_argument = parent is not None and parent.kind == "group" and node.kind in ("neg", "product", "frac")
+    return parent is None or is_argument or parent.kind in ("add", "rel", "frac", "matrix")
 
 
 def _flipped(term: Node) -> Node:
@@ -158,8 +161,11 @@ def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
     if symbol_name(node) and shapes.symbols(node) or node.kind == "num":
         for letter in dict.fromkeys(part for _, part, _ in _parts(other) if symbol_name(part) and shapes.symbols(part)):
             yield letter, "one symbol written for another"
-    if parent is None or (parent.kind == "add" and node.kind != "add"):
-        for piece in dict.fromkeys(pieces):
+    if parent is None or (_is_term(node, parent) and parent.kind != "frac"):
+        own = [part for _, part, _ in _parts(node) if symbol_name(part) and shapes.symbols(part)]
+        # Deep inside a formula, only the symbols are tried.
+        letters = [piece for piece in pieces if symbol_name(piece)]
+        for piece in dict.fromkeys([*(pieces if parent is None or parent.kind == "add" else letters), *own]):
             yield _scaled(node, piece), "a lost factor"
             yield _scaled(node, piece, divide=True), "a lost divisor"
     if parent is None and other.kind == "add":
@@ -170,11 +176,19 @@ def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
 def _matrices(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     if node.kind == "pow" and node.args[1] == _INVERSE:
         yield node.args[0], "an inverse too many"
-    is_bare = parent is not None and parent.kind == "product" and (node.kind == "group" or symbol_name(node))
+    is_bare = parent is not None and parent.kind in ("product", "list") and (node.kind == "group" or symbol_name(node))
     if is_bare and any(map(shapes.is_transposed, other.walk())):
         if any(letter[0].isupper() for letter in shapes.symbols(node)):
             yield power(node, _INVERSE), "a lost inverse"
         yield power(node, name("T")), "a lost transpose"
+
+
+def _brackets(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    inner = node.args[0] if node.is_("group", *BRACKETS) else node
+    if inner is not node and inner.kind == "add" and inner.args[-1].kind == "product":
+        *kept, freed = inner.args[-1].args
+        if kept[-1].kind not in ("op", "fn", "big") and symbol_name(freed):
+            yield product(group(total(*inner.args[:-1], product(*kept))), freed), "a misplaced bracket"
 
 
 def _surplus(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
@@ -207,7 +221,7 @@ def edits(tree: Node, other: Node) -> Iterator[Edit]:
     places: dict[Node, list[Path]] = {}
     for path, node, _ in changed:
         places.setdefault(node, []).append(path)
-    for rule in (_signs, _matrices, _factors, _counts, _powers, _borrowed, _surplus):
+    for rule in (_signs, _matrices, _factors, _counts, _powers, _brackets, _borrowed, _surplus):
         for path, node, parent in changed:
             is_first_of_several = rule is _powers and len(places[node]) > 1 and places[node][0] == path
             for new, kind in rule(node, parent, other):

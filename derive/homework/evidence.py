@@ -54,10 +54,11 @@ def speaks_for_itself(weighing: Weighing) -> bool:
         return left == right and not sides.random and holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign]))
     if sides.random & weighing.scope.having("worded") or diverges(weighing):
         return False
-    edit = mending(weighing)
+    is_balanced = left == right or (sides.terms[0].free == sides.terms[1].free and not sides.random)
+    edit = mending(weighing, True) if is_balanced else mending(weighing)
     if edit and edit.kind == "a sign":
         return True
-    if edit and left == right and not weighing.has_unknown_functions and _keeps_matrices(edit, weighing):
+    if edit and is_balanced and not weighing.has_unknown_functions and _keeps_matrices(edit, weighing):
         return True
     if weighing.has_unknown_functions:
         return bool(right) and _is_of_the_pen(edit, weighing)

@@ -45,7 +45,7 @@ def guessed_scenes(fit: Fit) -> Iterator[Scene]:
             special = fit.staged(usual | dict.fromkeys(names, quality), sizes)
             yield replace(special, excuse=f"it holds if {said}; say so", optional=True)
     is_inferred = fit.shaper.shapes.keys() - fit.sorter.shown - fit.sorter.stated.keys()
-    if not fit.doubt and (is_inferred or is_solving or (unknown and letters)):
+    if not (fit.doubt or fit.facts.having("general")) and (is_inferred or is_solving or (unknown and letters)):
         # What fails for numbers fails whatever the shapes are.
         ones = fit.staged(usual, dict.fromkeys((*used, *letters * bool(unknown)), ONE))
         yield replace(ones, excuse="it holds for numbers, but not for the shapes that were inferred; state the shapes")
