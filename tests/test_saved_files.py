@@ -5,6 +5,7 @@ import zipfile
 import openpyxl
 import pytest
 
+import derive
 from derive.api.spreadsheets import read_cells, read_values
 from derive.errors import InputError
 from derive.meaning.data import parse_data
@@ -125,3 +126,16 @@ def test_a_damaged_workbook_is_refused(tmp_path, content, cause):
 def test_a_vast_number_in_a_problem_is_refused():
     with pytest.raises(InputError):
         parse_problem("format = " + "9" * 5000)
+
+
+def test_a_problems_names_hold_nothing_that_a_terminal_would_obey():
+    with pytest.raises(InputError, match="cannot be printed"):
+        parse_problem('[loss]\n"a\\u001b" = { go = 1 }\nb = { go = 0 }')
+
+
+def test_a_tables_labels_are_shown_as_written(tmp_path):
+    labels = ["HIV+", "Low_risk", "18-25", "≥65"]
+    (path := tmp_path / "table.csv").write_text("".join(f"{label},1/4,0.5\n" for label in labels), "utf-8")
+    derivation = derive.posterior(path)
+    results = derivation.terminal().partition("Results")[2].partition("Numeric")[0]
+    assert all(label in results for label in labels) and derivation.latex().isascii()

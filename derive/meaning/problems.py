@@ -92,6 +92,8 @@ def parse_problem(text: str) -> Problem:
     observations, chances = (
         _table(source, "chances", states) if "chances" in source else (("always",), ((Fraction(1),),) * len(states))
     )
+    if odd := [name for name in (*states, *actions, *observations) if not name.isprintable()]:
+        raise InputError(f"the name {odd[0]!a} has a character that cannot be printed")
     if len(actions) ** len(observations) > MOST_RULES or len(states) > 6:
         raise InputError(f"the problem passes the limit of {MOST_RULES} rules or 6 states")
     prior = _row(source["prior"], states, "prior", total=True) if "prior" in source else ()

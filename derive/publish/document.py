@@ -1,5 +1,6 @@
 """A derivation as a document: its working, then its results and their numeric checks."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -54,15 +55,12 @@ def reason_of(step: Step) -> Text:
 
 
 def _title(name: str) -> str:
-    is_symbol = (
-        name.removesuffix("^2") in LETTERS
-        or len(name.removesuffix("^2")) == 1
-        or name_tree(name.removesuffix("^2")).kind == "sub"
-    )
-    kind, _, number = name.rpartition("-")
-    if number.isdigit():
-        return f"{_title(kind)} {number}"
-    return _TITLES.get(name, "" if is_symbol else name.replace("-", " ").capitalize())
+    """A result's name may be a symbol, which needs no title, or a label from a user's table."""
+    if numbered := re.fullmatch(r"(\D.*)-(\d+)", name):
+        return f"{_title(numbered[1])} {numbered[2]}"
+    letter = name.removesuffix("^2").partition("_")[0]
+    words = re.sub(r"(?<=\D)-", " ", name)
+    return _TITLES.get(name, "" if letter in LETTERS or len(letter) == 1 else words[:1].upper() + words[1:])
 
 
 def _result(derivation: Derivation, name: str) -> Result:

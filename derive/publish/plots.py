@@ -4,8 +4,8 @@ import base64
 from itertools import pairwise
 
 from derive.methods.record import Plot
-from derive.notation.latex import escape
 from derive.publish.panels import ALONE, Panel
+from derive.publish.symbols import as_words
 
 _WIDTH, _HEIGHT = 300, 150
 
@@ -39,7 +39,7 @@ def latex_picture(plot: Plot) -> str:
         return f"({(x - left) / (right - left or 1) * _WIDTH:.1f},{(y - bottom) / (top - bottom or 1) * _HEIGHT:.1f})"
 
     def label(x: float, y: float, anchor: str, text: str) -> str:
-        return f"\\put({x:.0f},{y:.0f}){{\\makebox(0,0)[{anchor}]{{\\small {escape(text)}}}}}"
+        return f"\\put({x:.0f},{y:.0f}){{\\makebox(0,0)[{anchor}]{{\\small {as_words(text)}}}}}"
 
     lines = [
         f"\\put(0,0){{\\line(1,0){{{_WIDTH}}}}}\\put(0,0){{\\line(0,1){{{_HEIGHT}}}}}",

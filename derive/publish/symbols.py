@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from derive.notation import vocabulary
+from derive.notation.latex import escape
 
 _BRACKET = r"(?=(?:_(?:\{[^{}]*\}|\\[A-Za-z]+|\w))?\s*(?:\\left|\\[bB]ig+l?)?%s)"
 _ALONE = r"(?<![A-Za-z\\^_'])(?<!\\mathbb\{)"
@@ -31,6 +32,11 @@ def in_notation(latex: str, notation: Mapping[str, str]) -> str:
     for key, spelling in notation.items():
         latex = _USUAL[key].sub(spelling.replace("\\", r"\\") + " " * spelling[-1:].isalpha(), latex)
     return latex
+
+
+def as_words(text: str) -> str:
+    """Text for LaTeX, in which pdflatex can set a sign such as the ≥ of a table's label."""
+    return "".join(f"${COMMANDS[letter]}$" if letter in COMMANDS else letter for letter in escape(text))
 
 
 def spelt_out(formula: str) -> str:

@@ -1,11 +1,12 @@
 """LaTeX that needs amsmath alone."""
 
 from derive.methods.record import Block, Display, Figure, Heading, Paragraph, Table, Text, Working
-from derive.notation.latex import escape, latex
+from derive.notation.latex import latex
 from derive.notation.tree import EMPTY
 from derive.publish.document import Document, Results
 from derive.publish.layout import OPEN, Row, reasons_fit, rows_of
 from derive.publish.plots import latex_picture
+from derive.publish.symbols import as_words
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 \usepackage{amsmath}
@@ -21,7 +22,7 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
 
 
 def words(text: Text) -> str:
-    return "".join(escape(piece) if isinstance(piece, str) else f"${latex(piece)}$" for piece in text)
+    return "".join(as_words(piece) if isinstance(piece, str) else f"${latex(piece)}$" for piece in text)
 
 
 def aligned_rows(rows: list[Row], beside: bool) -> str:
@@ -66,7 +67,7 @@ def block_text(block: Block | Results) -> str:
             return _tabular("l" * len(block.header), cells, ruled=True)
         case Results():
             items = [
-                f"\\item[{escape(row.title)}] "
+                f"\\item[{as_words(row.title)}] "
                 + (f"$\\displaystyle {latex(row.formula)}$ " if row.formula else "")
                 + "\\quad " * bool(row.formula and row.note)
                 + words(row.note)
@@ -80,4 +81,4 @@ def fragment(document: Document) -> str:
 
 
 def whole(document: Document) -> str:
-    return f"{_PREAMBLE}\\begin{{document}}\n\\section*{{{escape(document.title)}}}\n{fragment(document)}\\end{{document}}\n"
+    return f"{_PREAMBLE}\\begin{{document}}\n\\section*{{{as_words(document.title)}}}\n{fragment(document)}\\end{{document}}\n"
