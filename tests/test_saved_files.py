@@ -91,6 +91,7 @@ def test_data_are_the_one_column_of_numbers(tmp_path, text):
         "1,500 kg\n2,100 kg",
         "id,x\n1,3\n2,5",
         "3\n4,ok",
+        "ana,1\nbo,2\nTotal,3",
     ],
 )
 def test_no_value_of_a_table_is_lost(tmp_path, text):

@@ -13,6 +13,7 @@ from derive.notation.tree import Node, members
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?(?:/[1-9]\d*)?")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#\S+[!?A]|[-?.]+", re.I)
+_SUMMARY = re.compile(r"(?:grand |sub)?(?:totals?|sums?|mean|average|avg|median|sd|std\.? ?dev|variance|count|all):?", re.I)
 # What could be read in more than one way, and how to settle it.
 _AMBIGUOUS = {
     r'(?m)^""$': "a value is missing here; give it, or take the row out",
@@ -48,6 +49,8 @@ def lone_column(cells: Sequence[Sequence[str]]) -> list[str]:
     # A number above is a value too, in a row that has no remark.
     if len(numeric) != 1 or any(_NUMBER.fullmatch(cell) for row in cells[:first] for cell in row):
         return []
+    if summary := next((cell for row in body for cell in row.values() if _SUMMARY.fullmatch(cell)), None):
+        raise InputError(f"the row `{summary}` looks like a summary of the data; take it out, or give it another name")
     [column] = numeric
     # Rows as wide as the values' come after any title. The first of them may be a header.
     wide = [k for k, row in enumerate(cells[:first]) if any(row) and len(row) >= len(cells[first])]
