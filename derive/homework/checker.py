@@ -39,10 +39,10 @@ def _link(working: Working, position: int) -> Finding:
     cues, is_first = working.cues, not (position or working.cues.chain.resumes)
     earlier = working.scope.last_stated(trees[0]) if is_first and trees else None
     found = corroborated(link(working, position), cues)
-    if earlier and not cues.carries_on(earlier.case):
-        if found.verdict.kind == "wrong" and cues.in_theorem:
-            return replace(found, verdict=undecided(f"it differs from line {earlier.line}, but may be of another case"))
-    elif found.verdict.kind in ("undecided", "cited") and found.weighing:
+    is_apart = earlier and not cues.carries_on(earlier)
+    if earlier and is_apart and found.verdict.kind == "wrong" and cues.in_theorem:
+        found = replace(found, verdict=undecided(f"it differs from line {earlier.line}, but may be of another case"))
+    if found.verdict.kind in ("undecided", "cited") and found.weighing and not is_apart:
         return proofread(found.weighing, working.later_lines(position)) or found
     return found
 

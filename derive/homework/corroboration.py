@@ -71,14 +71,15 @@ def _as_it_stands(weighing: Weighing) -> Finding | None:
     found = inference.balanced_rewriting(weighing)
     if found is None:
         return None
-    scope = weighing.scope.unexpanded(found.left, found.right) or (weighing.scope.copy() if found.used else None)
-    if scope is None:
-        return None
-    scope.ledger = ()
-    scope.generalise()
-    plain = Weighing(scope, replace(claim, left=found.left, right=found.right))
-    if plain.first.kind == "wrong" and plain.is_only_vaguely_doubted and is_near_miss(plain):
-        return Finding(inference.crediting(plain.first, found), plain)
+    simpler = list(inference.plainer(weighing, found))
+    if not simpler and found.used:
+        simpler = [Hearing(weighing.scope.copy(), replace(claim, left=found.left, right=found.right))]
+    for hearing in reversed(simpler):
+        hearing.scope.ledger = ()
+        hearing.scope.generalise()
+        plain = Weighing(hearing.scope, hearing.claim, legend=hearing.legend)
+        if plain.first.kind == "wrong" and plain.is_only_vaguely_doubted and is_near_miss(plain):
+            return Finding(inference.crediting(plain.first, found), plain)
     return None
 
 

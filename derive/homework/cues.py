@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derive.homework.chains import FORMULA, Chain, Sentence
+from derive.homework.ledger import Equation
 from derive.homework.theorems import Part
 
 
@@ -233,11 +234,12 @@ class Cues:
             return self.chain.display and self.chain.opens_row
         return len(self.between.split()) <= 14 and bool(_GLUE.search(self.between)) and self.mood != "assumes"
 
-    def carries_on(self, case: int) -> bool:
-        """Whether the words rework what was said in an earlier case, and have not turned to another since."""
+    def carries_on(self, earlier: Equation) -> bool:
+        """Whether the words rework an earlier equation, and have not turned to another case since."""
         is_unworded = not (re.search(r"\w", self.between) or self.shares_block)
         reworks = self.references(0) or _REWORKS.search(f"{self.between} {self.before}") or is_unworded
-        return case == self.case and bool(reworks)
+        is_named = earlier.labels & self.references(0) and not ANOTHER_CASE.search(self.before)
+        return bool(is_named or (earlier.case == self.case and (reworks or re.match(r"\W*[A-Z]\w+ing\b", self.before))))
 
     @property
     def shares_block(self) -> bool:

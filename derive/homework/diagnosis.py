@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 
 from derive import settings
@@ -16,7 +16,7 @@ from derive.homework.weighing import Weighing
 from derive.judge.claims import Follows, Relation
 from derive.judge.sieve import sieve
 from derive.judge.verdicts import holds
-from derive.notation.tree import Node, negative, num, op, product
+from derive.notation.tree import Node, negative, num, op, product, substitute
 
 REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # Integrals, limits and matrices are slow to try.
@@ -34,9 +34,13 @@ def diagnose(weighing: Weighing) -> tuple[Slip | None, Span | None]:
     if not isinstance(claim, Follows) and (slip := _of_principle(weighing)):
         return slip, None
     if edit := mending(weighing):
+        restored = partial(substitute, values=weighing.legend)
+        shown_edit = replace(edit, old=restored(edit.old), new=restored(edit.new))
         sign = "" if isinstance(claim, Follows) else claim.sign
         kind = _dropped(claim) if "lost" in edit.kind and _is_loose(claim) else edit.kind
-        return Slip.mending(kind, edit.detail if edit.path else "", sign, edit.applied(after)), _span(edit.old)
+        return Slip.mending(kind, shown_edit.detail if edit.path else "", sign, restored(edit.applied(after))), _span(
+            edit.old
+        )
     return _without_correction(weighing), _span(changed_part(after, before))
 
 

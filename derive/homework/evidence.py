@@ -59,7 +59,8 @@ def speaks_for_itself(weighing: Weighing) -> bool:
     if edit and edit.kind == "a sign":
         return True
     if edit and is_balanced and not weighing.has_unknown_functions and _keeps_matrices(edit, weighing):
-        return True
+        # Variables that have one law may stand for each other.
+        return not (sides.random and "symbol" in edit.kind)
     if weighing.has_unknown_functions:
         return bool(right) and _is_of_the_pen(edit, weighing)
     return is_near_miss(weighing) and bool(right or not sides.random)
@@ -89,4 +90,4 @@ def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
     # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
     names = {symbol_name(edit.old), symbol_name(edit.new)}
     are_kin = None not in names and any(names <= depends_on(weighing.facts, node) for node in (edit.old, edit.new))
-    return bool(_OF_THE_PEN.search(edit.kind)) or (are_kin and edit.old.kind == edit.new.kind == "sub")
+    return bool(_OF_THE_PEN.search(edit.kind)) or (are_kin and not weighing.sides.random and edit.old.kind == edit.new.kind == "sub")

@@ -1,6 +1,7 @@
 """One claim, put to the judge as it stands, under the facts in force."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 from derive.errors import InputError
@@ -13,6 +14,8 @@ from derive.meaning.facts import Facts
 from derive.meaning.names import call_parts, symbol_name
 from derive.meaning.setting import setting_of
 from derive.meaning.sorts import has_arrays
+from derive.notation.terminal import plain
+from derive.notation.tree import Node, num
 
 
 def undecided(reason: str) -> Verdict:
@@ -27,6 +30,8 @@ class Hearing:
     exact: bool = False
     # The labels of the equations that the step is said to use.
     references: frozenset[str] = frozenset()
+    # The parts of the step for which plain letters have been put.
+    legend: Mapping[Node, Node] = field(default_factory=dict)
 
     @cached_property
     def sides(self) -> Sides:
@@ -76,6 +81,9 @@ class Hearing:
                 if usual is not self.facts:
                     self.facts, verdict = usual, judge(usual, self.claim)
             verdict = self._as_arrays(verdict)
+            if verdict.witness and self.legend:
+                meant = {letter.text: plain(part) for letter, part in self.legend.items()}
+                return replace(verdict, witness={meant.get(key, key): value for key, value in verdict.witness.items()})
             return self._vetted(verdict) if verdict.confirmed else verdict
         except InputError as error:
             return undecided(error.message)
@@ -101,6 +109,10 @@ class Hearing:
             return undecided("it is not stated which symbols are random")
         if verdict.kind == "checked" and _may_touch_a_bound(self.facts, self.claim, sides):
             return undecided("a function may reach its stated bound, where the sides would be equal")
+        if verdict.kind == "checked" and self._is_vacuous():
+            return undecided(
+                "both sides are 0 wherever they were tested; the values that it takes would settle the step"
+            )
         assumed = randomness.unstated(self.scope, sides.random, sides.terms)
         if not assumed:
             return verdict
@@ -115,6 +127,15 @@ class Hearing:
         ):
             return general
         return undecided(f"it holds if {assumed}; say so")
+
+    def _is_vacuous(self) -> bool:
+        """In a world, a variable with no law never takes a value that is merely computed."""
+        claim = self.claim
+        if not isinstance(claim, Relation) or claim.sign != "=" or claim.variables or shapes.is_number(claim.right):
+            return False
+        lawless = {name for name in self.sides.random if self.facts.variables[name].law is None}
+        ties = (part for term in self.sides.terms for part in term.walk() if part.op == "cmp" and part.data == "=")
+        return any(tie.free & lawless for tie in ties) and holds(self.facts, replace(claim, right=num(0)))
 
     @property
     def confirmation(self) -> Verdict | None:

@@ -65,7 +65,7 @@ def sources_of(hearing: Hearing) -> list[Node]:
 
 def simplified(hearing: Hearing) -> Iterator[Hearing]:
     """The claim with as little of it worked out as may be, and then with more."""
-    yield from _plainer(hearing, Rewriting(hearing.sides.left, hearing.sides.right))
+    yield from plainer(hearing, Rewriting(hearing.sides.left, hearing.sides.right))
     yield hearing
 
 
@@ -105,18 +105,21 @@ def crediting(verdict: Verdict, found: Rewriting) -> Verdict:
     return replace(verdict, assumptions=(*verdict.assumptions, *used))
 
 
-def _plainer(hearing: Hearing, found: Rewriting) -> Iterator[Hearing]:
+def plainer(hearing: Hearing, found: Rewriting) -> Iterator[Hearing]:
     sides = found.left, found.right
     is_equation = isinstance(hearing.claim, Follows) or not (hearing.claim.variables or hearing.claim.limit)
     reduced = skeletons(*sides, set(hearing.scope.arrays) | set(hearing.scope.facts.shapes)) if is_equation else None
     if reduced:
-        yield _anew(hearing, hearing.scope.unexpanded(*reduced) or hearing.scope, *reduced)
+        left, right, legend = reduced
+        yield replace(
+            _anew(hearing, hearing.scope.unexpanded(left, right) or hearing.scope, left, right), legend=legend
+        )
     if scope := hearing.scope.unexpanded(*sides):
         yield _anew(hearing, scope, *sides)
 
 
 def _unexpanded(hearing: Hearing, found: Rewriting) -> Verdict | None:
-    return next(filter(None, (plainer.confirmation for plainer in _plainer(hearing, found))), None)
+    return next(filter(None, (simpler.confirmation for simpler in plainer(hearing, found))), None)
 
 
 def _expanded(hearing: Hearing, found: Rewriting) -> Verdict | None:

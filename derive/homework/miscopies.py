@@ -21,6 +21,8 @@ _UNSEEN = re.compile(r"\\left(?=\()|\\right(?=\))|\\,|\\cdot\b")
 _LONGEST_SPOT, _LONGEST_FORMULA = 3, 600
 # Tokens that must agree around a spot, braces apart.
 _LEAST_CONTEXT = 3
+# How many more must agree for each token that differs, to rank as high.
+_PRICE = 4
 _KINDS = {
     "a sign": r"[-+]?",
     "a transpose": r"(?:\^\{(?:T|\\top)\})?",
@@ -42,10 +44,10 @@ class Miscopy:
 
 
 def miscopies(line: Node, sources: Sequence[Node]) -> Iterator[Miscopy]:
-    """The longest stretches first."""
+    """The smallest spots in the longest stretches first."""
     own, seen = _tokens(line), {canonical(line)}
     spots = [spot for source in sources for spot in _spots(own, _tokens(source))]
-    for _, start, length, new in sorted(spots, key=lambda spot: (-spot[0], spot[2] + len(spot[3]))):
+    for _, start, length, new in sorted(spots, key=lambda spot: _PRICE * (spot[2] + len(spot[3])) - spot[0]):
         old = own[start : start + length]
         marked = own[max(start - 2, 0) : start + length]
         repeats = [k for k in range(start, len(own)) if own[: k + length][-len(marked) :] == marked]

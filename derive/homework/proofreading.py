@@ -30,13 +30,13 @@ def proofread(weighing: Weighing, later: Sequence[Node] = (), repeats: bool = Fa
     if not isinstance(claim, Relation) or claim.sign not in ("=", "propto"):
         return None
     sources = inference.sources_of(weighing)
-    restored = {found.mended for found in miscopies(claim.right, later)}
+    onward = list(miscopies(claim.right, later))
+    restored = {found.mended for found in onward}
 
     def is_suspect(found: Miscopy) -> bool:
         is_deliberate = not repeats and found.mended in map(canonical, sources)
         return found.mended in restored or (not is_deliberate and _is_never_meant(found, weighing))
 
-    onward = (found for found in miscopies(claim.right, later) if _is_never_meant(found, weighing))
     suspects = {found.mended: found for found in (*filter(is_suspect, miscopies(claim.right, sources)), *onward)}
     for found in islice(suspects.values(), _MOST_MISCOPIES):
         mended = replace(weighing, claim=replace(claim, right=found.mended))

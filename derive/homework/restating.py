@@ -21,7 +21,7 @@ def against_earlier(working: Working, left: Node, right: Node) -> Finding | None
     cues, scope = working.cues, working.scope
     earlier = scope.last_stated(left)
     if not (
-        earlier and earlier.standing in ("sure", "unsure") and cues.chain.display and cues.carries_on(earlier.case)
+        earlier and earlier.standing in ("sure", "unsure") and cues.chain.display and cues.carries_on(earlier)
     ):
         return None
     if cues.to_show or cues.denied or any(set(node.signs) & shapes.ORDERINGS for node in working.trailing):

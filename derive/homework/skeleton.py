@@ -9,8 +9,8 @@ from derive.notation.tree import Node, group, name
 _SCALAR = frozenset(("p", "P", "f", "tr", "det", "KL", "h", "H"))
 
 
-def skeletons(left: Node, right: Node, arrays: set[str]) -> tuple[Node, Node] | None:
-    """None unless the sides hold the same such parts. `arrays` are names that may not commute."""
+def skeletons(left: Node, right: Node, arrays: set[str]) -> tuple[Node, Node, dict[Node, Node]] | None:
+    """The two sides, and the part for which each letter stands. None unless the sides hold the same such parts. `arrays` are names that may not commute."""
     letters: dict[Node, Node] = {}
     trees, used = [], []
     for side in (left, right):
@@ -18,7 +18,14 @@ def skeletons(left: Node, right: Node, arrays: set[str]) -> tuple[Node, Node] | 
         trees.append(cutter.cut(side))
         used.append(cutter.used)
     is_bound = any(shapes.has_derivative(tree) for tree in trees)
-    return (trees[0], trees[1]) if used[0] and used[0] == used[1] and not is_bound else None
+    legend = {letter.args[0]: part for part, letter in letters.items()}
+    return (trees[0], trees[1], legend) if used[0] and used[0] == used[1] and not is_bound else None
+
+
+def _is_function(head: Node) -> bool:
+    """`tr` and `f_X`, as against a p that may multiply."""
+    is_of_variable = head.kind == "sub" and head.args[0].is_("name", *"fFM") and head.args[1].text.isupper()
+    return is_of_variable or (len(head.text) > 1 and head.text in _SCALAR)
 
 
 class _Cutter:
@@ -54,7 +61,7 @@ class _Cutter:
                 is_free = not (done and (done[-1].kind == "fn" or done[-1].is_("op", "/")))
                 whole = self.letter(product.with_args(*rest)) if is_free else None
                 return [*done, whole] if whole else done + rest
-            if operand and (shapes.is_call_head(head, *operand) or len(head.text) > 1 and head.text in _SCALAR):
+            if operand and (shapes.is_call_head(head, *operand) or _is_function(head)):
                 is_whole = operand[0].kind == "group" and not (done and shapes.is_transposed(done[-1]))
                 found = self.letter(product.with_args(*rest[:2]), head.text in _SCALAR) if is_whole else None
                 if not found:
