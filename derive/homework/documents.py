@@ -39,7 +39,7 @@ class Document:
             sheet = self.sources.add(name, content, cell)
             shown = markup.visible(sheet.text, is_tex)
             if is_tex or _HAS_MARKED_MATHS.search(shown):
-                reader.read(sheet)
+                reader.read(sheet, shown)
             else:
                 reader.pieces += plain.read(sheet, sheet.text if suffix == ".txt" else shown.replace("**", "  "))
             reader.pieces.append(Words("\n\n"))

@@ -31,8 +31,8 @@ _INDENTED_CODE = re.compile(
 _DISPLAYS = "equation|align|alignat|flalign|eqnarray|gather|multline|displaymath|dmath|IEEEeqnarray|aligned|math"
 _LEVELS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 _MARK = re.compile(
-    rf"(?P<display>\$\$|\\\[|^```math|\\begin\{{(?P<environment>(?:{_DISPLAYS})\*?)\}})|(?P<inline>\$|\\\()"
-    r"|\\(?P<edge>begin|end)\{(?P<block>[A-Za-z]+)\*?\}|\\(?P<command>[A-Za-z]+)\*?|(?:\\[^A-Za-z\[(\n]){1,999}|^(?P<hashes>#{1,6})[ \t]",
+    rf"(?=[$\\`#])(?:(?P<display>\$\$|\\\[|^```math|\\begin\{{(?P<environment>(?:{_DISPLAYS})\*?)\}})|(?P<inline>\$|\\\()"
+    r"|\\(?P<edge>begin|end)\{(?P<block>[A-Za-z]+)\*?\}|\\(?P<command>[A-Za-z]+)\*?|(?:\\[^A-Za-z\[(\n]){1,999}|^(?P<hashes>#{1,6})[ \t])",
     re.M,
 )
 _BARE_EQUATION = re.compile(r"^[^\n\\#]{0,200} = [^\n\\]{1,200}$", re.M)
@@ -91,8 +91,9 @@ class Markup:
     # The characters that macros have added.
     growth: int = 0
 
-    def read(self, sheet: Sheet) -> None:
-        text, position, prose_start = visible(sheet.text, self.is_tex), 0, 0
+    def read(self, sheet: Sheet, text: str) -> None:
+        """`text` is what is `visible` of the sheet."""
+        position = prose_start = 0
         while mark := _MARK.search(text, position):
             before = len(self.pieces)
             end = self._formula(sheet, text, mark) or self._structure(text, mark)
@@ -213,7 +214,7 @@ class Markup:
             bare = _BARE_NAME.match(text, end)
             name, end = (bare[1], bare.end()) if bare else braced(text, end)
             if sheet := self.include(name.strip().replace('"', "")):
-                self.read(sheet)
+                self.read(sheet, visible(sheet.text, self.is_tex))
         elif command and (found := macros.next_definition(text, mark.start())):
             self.known[found[0]], end = found[1:]
         else:
