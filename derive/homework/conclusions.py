@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.homework import posing, randomness, roles, shapes, solved
+from derive.homework.defining import is_one_value
 from derive.homework.findings import HYPOTHESIS, Working
 from derive.homework.ledger import Equation, Standing
 from derive.judge.claims import Follows
@@ -92,7 +93,7 @@ def _restate(working: Working, equation: Equation, exact: bool) -> None:
     head, value, scope = equation.left, equation.right, working.scope
     if not exact or shapes.has_decimal(value):
         return
-    if equation.standing == "unsure" and roles.defined_name(head):
+    if equation.standing == "unsure" and roles.defined_name(head) and not is_one_value(scope, head, value):
         scope.define(head, value, restates=True)
     if shapes.moments(head) and not shapes.has_operator(value):
         posing.assume_moment(working, relation(head, "=", value), randomness.involved(scope.facts, [head]))

@@ -17,7 +17,7 @@ def definition(working: Working, head: Node, body: Node, explicit: bool) -> Find
         return given("not asserted" if cues.denied else "values")
     if cues.announced:
         return given("to be shown")
-    if _is_one_value(scope, head, body):
+    if is_one_value(scope, head, body):
         return given("a value")
     restates = not (explicit or shapes.is_number(body))
     if scope.define(head, _on_support(working, head, body), restates) and (defined := roles.defined_name(head)):
@@ -27,7 +27,7 @@ def definition(working: Working, head: Node, body: Node, explicit: bool) -> Find
     return given("a definition")
 
 
-def _is_one_value(scope: Scope, head: Node, body: Node) -> bool:
+def is_one_value(scope: Scope, head: Node, body: Node) -> bool:
     """`R(θ_1, d_1) = 3` and `h(X) = log σ` give one value of a function, and not its formula. A density may be flat."""
     parts = call_parts(head)
     if parts is None or (symbol_name(parts[0]) or "").partition("_")[0] in ("f", "p", "pi"):

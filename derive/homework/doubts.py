@@ -159,7 +159,7 @@ def _on_substitution(sides: Sides, universal: bool, loose: bool) -> Iterator[str
         is_worked = not shapes.symbols(sides.right) and sides.right.kind in ("product", "add") and not sides.random
         valued = (figures or is_worked) and not universal and (symbol in sides.unranged or not sides.terms[1].free)
         if valued or symbol.startswith(("hat(", "tilde(")) or (symbol in sides.unranged and not symbol.isalpha()):
-            yield f"a value seems to be put in for {shown(symbol)}; stating it would settle the step"
+            yield Vague(f"a value seems to be put in for {shown(symbol)}; stating it would settle the step")
 
 
 def _on_random(sides: Sides) -> Iterator[str]:
@@ -239,9 +239,9 @@ def _is_overloaded(scope: Scope, head: Node, arguments: tuple[Node, ...]) -> boo
     function = symbol_name(head)
     defined = [d for key, d in scope.facts.definitions.items() if head_of(key) == function and d.parameters]
     letters = [shapes.base_of(argument) for argument in arguments]
-    # h(X) is a property of the law of X, and no function of its value.
+    # h(X) and MSE(s²) are properties of a variable's law, and no functions of its value.
     if any(
-        parameter[0].isupper() and parameter != letter
+        (parameter[0].isupper() or shapes.moments(d.body)) and parameter != letter
         for d in defined
         for parameter, letter in zip(d.parameters, letters, strict=False)
     ):

@@ -8,6 +8,7 @@ from derive.homework import shapes
 from derive.meaning.names import symbol_name
 from derive.notation.terminal import plain
 from derive.notation.tree import BRACKETS, Node, bare, group, name, negative, num, power, product, total
+from derive.notation.vocabulary import GREEK
 
 Path = tuple[int, ...]
 _ONE, _TWO, _N = num(1), num(2), name("n")
@@ -168,6 +169,7 @@ def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
     pieces = [
         part for _, part, above in _parts(other) if above and above.kind in ("product", "frac") and part.kind != "big"
     ]
+    pieces = [part for part in pieces if not (part.kind == "name" and len(part.text) > 1 and part.text not in GREEK)]
     if symbol_name(node) and shapes.symbols(node) or node.kind == "num":
         for letter in dict.fromkeys(part for _, part, _ in _parts(other) if symbol_name(part) and shapes.symbols(part)):
             yield letter, "one symbol written for another"

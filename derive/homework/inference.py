@@ -77,7 +77,7 @@ def balanced_rewriting(hearing: Hearing) -> Rewriting | None:
 
 def _is_balanced(found: Rewriting) -> bool:
     left, right = shapes.symbols(found.left), shapes.symbols(found.right)
-    return not shapes.moments(found.left) and (left == right or bool(found.used and right and right < left))
+    return (left == right and not shapes.moments(found.left)) or bool(found.used and right and right < left)
 
 
 def _usable(hearing: Hearing, slipped: bool = False) -> list[Equation]:

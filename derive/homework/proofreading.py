@@ -45,7 +45,7 @@ def proofread(weighing: Weighing, later: Sequence[Node] = (), repeats: bool = Fa
         if found.mended not in restored or not _is_detour(mended, claim):
             scope = weighing.scope.copy()
             if found.kind != "a transpose" or found.mended in restored or repeats:
-                scope.generalise()
+                scope.generalise(shapes.symbols(claim.right))
             if verdict := _refutation(scope, replace(claim, left=found.mended)):
                 return Finding(verdict, weighing, Slip.mending(found.kind, "", claim.sign, found.mended))
     return None

@@ -222,9 +222,9 @@ class Scope:
             self.facts = self.facts.with_symbols(*own) if own else self.facts
             self.arrays = matrix_names(self.with_arrays(self.facts, set(self.arrays)), trees) | self.arrays
 
-    def generalise(self) -> None:
-        """No longer excuses a step for holding of symmetric, orthogonal or idempotent matrices."""
-        general = {(name, "general") for name in {*self.arrays, *self.facts.shapes}}
+    def generalise(self, names: Iterable[str] = ()) -> None:
+        """No longer excuses a step for holding of special matrices, or of special laws for the `names`."""
+        general = {(name, "general") for name in {*self.arrays, *self.facts.shapes, *names}}
         self.facts = replace(self.facts, qualities=self.facts.qualities | general) if general else self.facts
 
     def with_arrays(self, facts: Facts, names: set[str]) -> Facts:

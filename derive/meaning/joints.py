@@ -35,7 +35,7 @@ def joint_scenes(scene: Scene, is_equality: bool) -> Iterator[Scene]:
         spaces.put_on_the_line()
         yield _Staging(scene, spaces, conditions, apart).scene()
         return
-    doubt = doubt or _doubt(spaces, scene.terms, is_equality)
+    doubt = doubt or ("" if scene.setting.facts.having("general") else _doubt(spaces, scene.terms, is_equality))
     yield replace(staging.scene(), doubt=doubt)
     if not doubt and slots.signatures and len(spaces.of) > 1:
         written = {name for signature in slots.signatures.values() for name in signature.names if name}
