@@ -7,6 +7,7 @@ multiplications, and all of them agree with one another.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING, TypeVar
 
@@ -77,24 +78,36 @@ def _factor(evaluator: Evaluator, law: str, space: Space, component: tuple[int, 
             lower, upper = _ends(evaluator, space)
             return _bell(lower, upper, centre - 2, (width + 2) / 4)
         nodes, weight = points(evaluator, space)
-        first, scale = nodes[0], 3 / (nodes[-1] - nodes[0]) if nodes[-1] != nodes[0] else UNIT
-
-        def shape(x: Number) -> Number:
-            return 1 / (width / 4 + ((x - first) * scale - centre + 1) ** 2)
-
-        total = weight * mp.fsum(map(shape, nodes))
-        table = {node: shape(node) / total for node in nodes}
-
-        def density(x: Number) -> Number:
-            if x in table:
-                return table[x]
-            if space.kind in ("masses", "counts"):
-                return next((mass for node, mass in table.items() if mp.almosteq(node, x, 1e-18, 1e-18)), NIL)
-            return shape(x) / total
-
-        return density
+        evaluator.work.add(len(nodes))
+        return _hump(tuple(nodes), weight, centre, width, space.kind in ("masses", "counts"), mp.prec)
 
     return _remembered(evaluator, (law, space, component), compute)
+
+
+# While equations are being solved, most factors stay as they were from one evaluation to the next.
+@lru_cache(maxsize=512)
+def _hump(
+    nodes: tuple[Number, ...], weight: Number, centre: Number, width: Number, is_discrete: bool, bits: int
+) -> Function:
+    """A density of total mass 1 over some weighted points."""
+    scale = 3 / (nodes[-1] - nodes[0]) if nodes[-1] != nodes[0] else UNIT
+    floor, peak = width / 4, nodes[0] * scale + centre - 1
+
+    def shape(x: Number) -> Number:
+        return 1 / (floor + (x * scale - peak) ** 2)
+
+    heights = list(map(shape, nodes))
+    total = weight * mp.fsum(heights)
+    table = {node: height / total for node, height in zip(nodes, heights, strict=True)}
+
+    def density(x: Number) -> Number:
+        if (mass := table.get(x)) is not None:
+            return mass
+        if is_discrete:
+            return next((mass for node, mass in table.items() if mp.almosteq(node, x, 1e-18, 1e-18)), NIL)
+        return shape(x) / total
+
+    return density
 
 
 def _bell(lower: Number, upper: Number, centre: Number, spread: Number) -> Function:

@@ -46,10 +46,11 @@ class Premises:
         self.equations = [c for c in conditions if c.op == "cmp" and c.data == "=" and not running_index(c)]
         self.equations += [c for c in conditions if c.op == "vanishes"]
         self._worlds: dict[tuple[Style, int], World | None] = {}
-        self._builds = _builds_for(self._signature()) if self.equations and not setting.facts.data else {}
+        is_costly = self.equations or any(condition.has("mean", "joint", "sum", "int") for condition in conditions)
+        self._builds = _builds_for(self._signature()) if is_costly and not setting.facts.data else {}
 
     def _signature(self) -> tuple[object, ...]:
-        """All that the solving of equations rests on. It is the same for many steps, and for many scenes of one."""
+        """All that the building of worlds rests on. It is the same for many steps, and for many scenes of one."""
         setting, facts = self.setting, self.setting.facts
         tables = (
             setting.densities,
@@ -78,7 +79,7 @@ class Premises:
 
     def _built(self, style: Style, seed: int) -> tuple[World | None, int]:
         has_arrays = any(equation.has("array") for equation in self.equations)
-        work = Work(_BUILDING_WORK * (12 if self.setting.densities or has_arrays else 1))
+        work = Work(_BUILDING_WORK * (12 if self.setting.densities or has_arrays or not self.equations else 1))
         is_hopeless = sum(cost for _, cost in self._builds.values()) > work.limit * (1 if has_arrays else 4)
         if is_hopeless and not any(world for world, _ in self._builds.values()):
             return None, 0
@@ -129,7 +130,7 @@ class World:
 
     def evaluate(self, term: Term, values: Values | None = None, digits: int = NESTED_DIGITS) -> Number:
         work = self._building or Work(_EVALUATING_WORK)
-        work.add(8 if term.has("mean") else 1)
+        work.add((8 if term.has("mean") else 1) + term.size // 25)
         return Evaluator(self, digits, work).result(term, values)
 
     def folded(self, term: Term, symbol: str, digits: int) -> Term:
@@ -142,7 +143,7 @@ class World:
     def settle(self, work: Work | None = None) -> bool:
         """Draws whatever the conditions mention. Whether all of them then hold."""
         general = [condition for condition in self.premises.conditions if not running_index(condition)]
-        self._building = work if self.premises.equations else None
+        self._building = work if self.premises.equations or not self.setting.facts.data else None
         try:
             for condition in general:
                 for name in sorted(condition.free - {LAWS} - listed_in(condition)):
