@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import product
-from math import comb, prod
 from typing import TYPE_CHECKING
 
 from mpmath import mp, mpf
 
-from derive.judge.arithmetic import NIL, UNIT, Exhausted, NoValue, Number, Unsure, Values, exp, known, real, whole
-from derive.meaning.setting import POINT
-from derive.meaning.term import BINDERS, ONE, ZERO, Term, call, combined, number, sym
+from derive.judge.arithmetic import NIL, UNIT, Number, Unsure, Values, exp, known, whole
+from derive.judge.convolution import convolved, of_one_trial, orders_up_to
+from derive.judge.grounding import Grounding, MustUnroll
+from derive.judge.laws import Laws, base_of
+from derive.meaning.setting import Setting
+from derive.meaning.term import ONE, Term, call, combined, sym
 
 if TYPE_CHECKING:
     from derive.judge.evaluate import Evaluator
@@ -25,12 +27,7 @@ Monomial = frozenset[tuple[Term, int]]
 Polynomial = dict[Monomial, Number]
 _CONSTANT: Monomial = frozenset()
 _HIGHEST_POWER = 8
-_MOST_OUTCOMES = 2_500
 ANY = "[*]"
-
-
-class _MustUnroll(Exception):
-    """A sum over the sample is used in a way that its moments do not settle."""
 
 
 def mean(evaluator: Evaluator, term: Term, values: Values) -> Number:
@@ -59,21 +56,25 @@ def _mean(evaluator: Evaluator, term: Term, values: Values) -> Number:
         if setting.facts.variables[root].size is not None:
             raise Unsure("a law that depends on a whole sample is not averaged over")
         inner = Term("mean", (body,), (names - {root}, given | {root}))
-        return _Averaging(evaluator, values, frozenset({root}), False).joint(inner, [root])
+        return Laws(evaluator, values, frozenset({root})).joint(inner, [root])
+    if _share_a_finite_space(setting, involved):
+        return Laws(evaluator, values, names).joint(body, sorted(involved))
     try:
         return _Averaging(evaluator, values, names, False).of(body)
-    except _MustUnroll:
+    except MustUnroll:
         return _Averaging(evaluator, values, names, True).of(body)
 
 
-def _base(key: str) -> str:
-    return key.partition("[")[0]
+def _share_a_finite_space(setting: Setting, names: set[str]) -> bool:
+    """A few outcomes cost less than multiplying out."""
+    variables = [setting.facts.variables[name] for name in names]
+    is_plain = not any(v.name in setting.densities or v.name in setting.sizes or v.cells for v in variables)
+    return is_plain and len({setting.blocks[name] for name in names}) == 1
 
 
-class _Averaging:
+class _Averaging(Grounding):
     def __init__(self, evaluator: Evaluator, values: Values, names: frozenset[str], unroll: bool) -> None:
-        self.evaluator, self.values, self.names, self.unroll = evaluator, values, names, unroll
-        self.world, self.setting = evaluator.world, evaluator.world.setting
+        super().__init__(evaluator, values, names, unroll)
         self.moments: dict[Term, Number] = {}
         self.whole = ONE
 
@@ -82,72 +83,7 @@ class _Averaging:
         return self.total(self.expand(self.whole))
 
     def total(self, polynomial: Polynomial) -> Number:
-        parts = [
-            coefficient * self.of_monomial(monomial) for monomial, coefficient in polynomial.items() if coefficient
-        ]
-        total = mp.fsum(parts)
-        if mp.isnan(total):
-            raise NoValue
-        return NIL if parts and abs(total) * 10 ** (self.evaluator.digits - 1) < max(map(abs, parts)) else total
-
-    def size(self, name: str) -> int:
-        return whole(self.evaluator.value(self.setting.sizes[name], self.values))
-
-    def keys(self, term: Term) -> set[str]:
-        return {key for key in term.free if _base(key) in self.names}
-
-    def ground(self, term: Term, values: Values, bound: frozenset[str]) -> Term:
-        """The term with its constants computed, and a symbol such as `X[2]` for each observation."""
-        evaluator = self.evaluator
-        if not self.keys(term) or term.op in ("mean", "sym", "space"):
-            return evaluator.fold(term, values, evaluator.live(*bound, *self.keys(term)))
-        if term.op == "item" and term.data in self.names:
-            if len(term.args) > 1 or term.args[0].free & bound:
-                raise _MustUnroll if not self.unroll else Unsure("these indices are not averaged over")
-            return sym(f"{term.data}[{whole(evaluator.value(term.args[0], values))}]")
-        if term.op in ("sum", "order") and (summand := self.summand(term, values)):
-            name, key, body = summand
-            if term.op == "sum":
-                return Term("samplesum", (self.ground(body, values, bound),), key)
-            if body == sym(key) and name in self.setting.densities:
-                return sym(f"{name}[rank {whole(evaluator.value(term.args[2], values))}]")
-        if term.op in ("sum", "prod", "order") and not any(self.keys(end) for end in term.args[1:]):
-            ends = (ONE, term.args[1]) if term.op == "order" else term.args[1:]
-            parts = [
-                self.ground(term.args[0], {**values, term.data: mpf(k)}, bound)
-                for k in evaluator.indices(ends[0], ends[1], values)
-            ]
-            if term.op == "order":
-                return call("ranked", known(evaluator.value(term.args[2], values)), *parts)
-            return combined("add" if term.op == "sum" else "mul", parts or [known(NIL if term.op == "sum" else UNIT)])
-        inner = bound | {term.data} if term.op in BINDERS else bound
-        return Term(
-            term.op,
-            tuple(self.ground(part, values, bound if k else inner) for k, part in enumerate(term.args)),
-            term.data,
-        )
-
-    def summand(self, term: Term, values: Values) -> tuple[str, str, Term] | None:
-        """For a sum over one whole sample: its name, a symbol for the running observation, and the summand in that."""
-        index = term.data
-        running = {part for part in term.args[0].walk() if part.op == "item" and part.args == (sym(index),)}
-        name = next(
-            (part.data for part in running if part.data in self.names and part.data in self.setting.sizes), None
-        )
-        if name is None or (self.unroll and term.op == "sum") or any(self.keys(end) for end in term.args[1:]):
-            return None
-        ends = [
-            self.evaluator.value(end, values) for end in ((ONE, term.args[1]) if term.op == "order" else term.args[1:])
-        ]
-        key = f"{name}[each {index}]"
-
-        def marked(part: Term) -> Term:
-            if part.op == "item" and part.data == name and part in running:
-                return sym(key)
-            return part.map(marked) if index in part.free else part
-
-        body = marked(term.args[0])
-        return (name, key, body) if ends == [1, self.size(name)] and index not in body.free else None
+        return self.added([scale * self.of_monomial(monomial) for monomial, scale in polynomial.items() if scale])
 
     def expand(self, term: Term) -> Polynomial:
         if term.op == "value":
@@ -187,7 +123,7 @@ class _Averaging:
         gap = self.expand(event.args[0] + known(-UNIT) * event.args[1])
         for atom, power in (pair for monomial in gap for pair in monomial):
             inner = atom.args[0] if atom.op == "samplesum" else atom
-            law = self.setting.facts.variables[_base(inner.data)].law if inner.op == "sym" else None
+            law = self.setting.facts.variables[base_of(inner.data)].law if inner.op == "sym" else None
             if power > 1 or law is None or law.family != "Normal" or "[rank" in inner.data or max(map(len, gap)) > 1:
                 return None
         centre = self.total(gap)
@@ -197,16 +133,16 @@ class _Averaging:
     def of_exponential_of_totals(self, term: Term) -> Polynomial:
         """Where exp(a + bΣg(X_i)) is all that is averaged, it is a product of n independent and alike factors."""
         if term is not self.whole or (term.op, term.data) != ("fn", "exp"):
-            raise _MustUnroll
+            raise MustUnroll
         exponent = dict(self.expand(term.args[0]))
         value = exp(exponent.pop(_CONSTANT, NIL))
         summands: dict[str, list[Term]] = defaultdict(list)
         for ((atom, power), *others), scale in exponent.items():
             if others or power > 1 or atom.op != "samplesum":
-                raise _MustUnroll
+                raise MustUnroll
             summands[atom.data].append(known(scale) * atom.args[0])
         if len(set(map(self.unit_of, summands))) < len(summands):
-            raise _MustUnroll
+            raise MustUnroll
         for name, parts in summands.items():
             value *= self.of_group([(call("exp", combined("add", parts)), 1)]) ** self.size(name)
         return {_CONSTANT: value}
@@ -227,12 +163,12 @@ class _Averaging:
         )
 
     def expand_sum(self, term: Term) -> Polynomial:
-        key, name = term.data, _base(term.data)
+        key, name = term.data, base_of(term.data)
         total: Polynomial = defaultdict(lambda: NIL)
         for monomial, coefficient in self.expand(term.args[0]).items():
             own = frozenset(pair for pair in monomial if pair[0].op != "samplesum" and key in pair[0].free)
             if any(self.keys(atom) != {key} for atom, _ in own):
-                raise _MustUnroll
+                raise MustUnroll
             if not own:
                 total[monomial] += coefficient * self.size(name)
                 continue
@@ -250,17 +186,6 @@ class _Averaging:
             result = total
         return result
 
-    def unit_of(self, key: str) -> str:
-        """What a variable shares with all those that it may depend on."""
-        variable = self.setting.facts.variables[_base(key)]
-        if variable.cells:
-            return variable.cells.names[0]
-        return (
-            key
-            if variable.name in self.setting.densities
-            else self.world.block(variable.name) + key[len(variable.name) :]
-        )
-
     def of_monomial(self, monomial: Monomial) -> Number:
         sums: dict[str, dict[Term, int]] = defaultdict(dict)
         groups: list[tuple[set[str], list[tuple[Term, int]]]] = []
@@ -277,10 +202,10 @@ class _Averaging:
             groups = [group for group in groups if not group[0] & units] + [merged]
         keys = {key for _, pairs in groups for atom, _ in pairs for key in self.keys(atom)}
         if any(self.unit_of(key).partition("[")[0] == self.unit_of(name) for key in keys for name in sums):
-            raise _MustUnroll
+            raise MustUnroll
         if len({self.unit_of(name) for name in sums}) < len(sums):
-            raise _MustUnroll
-        if any("[rank" in key and key != other and _base(key) == _base(other) for key in keys for other in keys):
+            raise MustUnroll
+        if any("[rank" in key and key != other and base_of(key) == base_of(other) for key in keys for other in keys):
             raise Unsure("an order statistic together with other observations is not averaged over")
         value = mp.fprod(self.of_group(pairs) for _, pairs in groups)
         return value * mp.fprod(self.of_sums(name, powers) for name, powers in sums.items())
@@ -288,15 +213,15 @@ class _Averaging:
     def of_group(self, pairs: list[tuple[Term, int]]) -> Number:
         body = _term_of(frozenset(pairs))
         keys = sorted(self.keys(body))
-        cells = self.setting.facts.variables[_base(keys[0])].cells
+        cells = self.setting.facts.variables[base_of(keys[0])].cells
         if cells and cells.trials and len(keys) > 1 and all(atom.op == "sym" for atom, _ in pairs):
             trials, weights = self.setting.cells[keys[0]]
             chances = [self.evaluator.value(weights[cells.names.index(atom.data)], self.values) for atom, _ in pairs]
             orders = tuple(power for _, power in pairs)
-            single = {order: _of_one_trial(order, chances) for order in _orders(orders)}
-            return _convolved(single, whole(self.evaluator.value(trials or ONE, self.values)))[orders]
+            single = {order: of_one_trial(order, chances) for order in orders_up_to(orders)}
+            return convolved(single, whole(self.evaluator.value(trials or ONE, self.values)))[orders]
         if len(keys) == 1 and "[" in keys[0] and "[rank" not in keys[0]:
-            body, keys = body.put(keys[0], sym(_base(keys[0]) + ANY)), [_base(keys[0]) + ANY]
+            body, keys = body.put(keys[0], sym(base_of(keys[0]) + ANY)), [base_of(keys[0]) + ANY]
         if body not in self.moments:
             self.moments[body] = self.joint(body, keys)
         return self.moments[body]
@@ -304,79 +229,13 @@ class _Averaging:
     def of_sums(self, name: str, powers: dict[Term, int]) -> Number:
         orders = tuple(powers.values())
         single = {}
-        for order in _orders(orders):
+        for order in orders_up_to(orders):
             factors = [self.expand(summand) for summand, power in zip(powers, order, strict=True) for _ in range(power)]
             polynomial = self.multiply(factors) if factors else {_CONSTANT: UNIT}
             single[order] = mp.fsum(
                 coefficient * self.of_monomial(monomial) for monomial, coefficient in polynomial.items()
             )
-        return _convolved(single, self.size(name))[orders]
-
-    def joint(self, body: Term, keys: list[str]) -> Number:
-        """The mean over some variables, by nested sums and integrals."""
-        variables = self.setting.facts.variables
-        abstract = [key for key in keys if _base(key) not in self.setting.densities]
-        counts = [key for key in keys if variables[_base(key)].cells and len(keys) > 1]
-        laws = [self.setting.densities[_base(key)] for key in keys if key not in abstract]
-        if sum(not law.discrete and not law.space for law in laws) + self.evaluator.depth > 2:
-            raise Exhausted("an integral in more than two dimensions is not computed")
-        for key in keys:
-            body = body if key in abstract or key in counts else self.against_density(body, key)
-        for joint in dict.fromkeys(self.unit_of(key) for key in counts):
-            body = self.against_multinomial(body, joint)
-        blocks = list(dict.fromkeys(map(self.unit_of, abstract)))
-        tables = [self.world.outcomes(_base(block)) for block in blocks]
-        if prod(map(len, tables)) > _MOST_OUTCOMES:
-            raise Unsure("there are too many outcomes to average over")
-        body = self.evaluator.fold(body, self.values, frozenset(abstract)) if abstract else body
-        total = NIL
-        for outcome in product(*(range(len(table)) for table in tables)):
-            self.evaluator.work.add()
-            place = dict(zip(blocks, outcome, strict=True))
-            drawn = {key: real(self.world.outcome(_base(key), place[self.unit_of(key)])) for key in abstract}
-            weight = mp.fprod(table[k] for table, k in zip(tables, outcome, strict=True))
-            total += weight * self.evaluator.value(body, {**self.values, **drawn})
-        return total
-
-    def against_density(self, body: Term, key: str) -> Term:
-        law = self.setting.densities[_base(key)]
-        over = "sum" if law.discrete else "int"
-        density = law.term.put(POINT, sym(key))
-        if law.space and "[rank" not in key:
-            return Term("over", (density * body, law.space), key)
-        if law.space:
-            raise Unsure("the order statistics of an unknown law are not averaged over")
-        if "[rank" in key:
-            size, rank = self.size(_base(key)), int(key[:-1].rpartition(" ")[2])
-
-            def up_to(point: Term) -> Term:
-                return Term(over, (law.term, law.lower, point), POINT)
-
-            def at_most(point: Term) -> Term:
-                terms = [
-                    number(comb(size, k)) * up_to(point) ** number(k) * (ONE - up_to(point)) ** number(size - k)
-                    for k in range(rank, size + 1)
-                ]
-                return combined("add", terms)
-
-            tails = [up_to(sym(key)) ** number(rank - 1)] * (rank > 1)
-            tails += [Term(over, (law.term, sym(key), law.upper), POINT) ** number(size - rank)] * (rank < size)
-            continuous = combined("mul", [number(size * comb(size - 1, rank - 1)), density, *tails])
-            density = at_most(sym(key)) - at_most(sym(key) - ONE) if law.discrete else continuous
-        return Term(over, (density * body, law.lower, law.upper), key)
-
-    def against_multinomial(self, body: Term, first: str) -> Term:
-        cells, (trials, weights) = self.setting.facts.variables[first].cells, self.setting.cells[first]
-        if cells is None or trials is None:
-            raise Unsure("a joint Dirichlet law is not averaged over")
-        counts = [sym(name) for name in cells.names]
-        mass = [weight**count / call("factorial", count) for weight, count in zip(weights, counts, strict=True)]
-        body = combined("mul", [call("factorial", trials), *mass, body])
-        left = [combined("add", [trials, *(-count for count in counts[:k])]) for k in range(len(counts))]
-        body = Term("at", (body, left[-1]), cells.names[-1])
-        for name, most in reversed(list(zip(cells.names[:-1], left, strict=False))):
-            body = Term("sum", (body, ZERO, most), name)
-        return body
+        return convolved(single, self.size(name))[orders]
 
 
 def _split_event(event: Term, keys: Callable[[Term], set[str]]) -> Term | None:
@@ -415,35 +274,3 @@ def _times(first: Monomial, second: Monomial) -> Monomial:
 def _term_of(monomial: Monomial) -> Term:
     factors = [atom if power == 1 else atom ** known(mpf(power)) for atom, power in sorted(monomial, key=repr)]
     return combined("mul", factors or [known(UNIT)])
-
-
-def _orders(highest: tuple[int, ...]) -> list[tuple[int, ...]]:
-    return list(product(*(range(top + 1) for top in highest)))
-
-
-def _of_one_trial(order: tuple[int, ...], chances: list[Number]) -> Number:
-    used = [chance for power, chance in zip(order, chances, strict=True) if power]
-    return UNIT if not used else used[0] if len(used) == 1 else NIL
-
-
-Moments = dict[tuple[int, ...], Number]
-
-
-def _convolved(single: Moments, count: int) -> Moments:
-    """The joint moments of a sum of `count` independent copies, by repeated doubling."""
-
-    def of_sum(first: Moments, second: Moments) -> Moments:
-        return {
-            order: mp.fsum(
-                prod(map(comb, order, part))
-                * first[part]
-                * second[tuple(a - b for a, b in zip(order, part, strict=True))]
-                for part in _orders(order)
-            )
-            for order in single
-        }
-
-    if count <= 1:
-        return single if count else {order: NIL if any(order) else UNIT for order in single}
-    half = _convolved(single, count // 2)
-    return of_sum(of_sum(half, half), single) if count % 2 else of_sum(half, half)

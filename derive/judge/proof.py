@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from derive.judge.reduction import SymbolicProver
 
 
+def _is_rational(term: Term) -> bool:
+    exponents = (part.args[1] for part in term.walk() if part.op == "pow")
+    return term.ops <= {"num", "decimal", "sym", "add", "mul", "pow"} and all(
+        exponent.op == "num" and exponent.data.denominator == 1 and exponent.data < 10 for exponent in exponents
+    )
+
+
 @dataclass
 class Prover:
     setting: Setting
@@ -31,6 +38,9 @@ class Prover:
     def relation(self, left: Term, sign: str, right: Term) -> bool:
         if sign == "=" and identities.are_identical(left, right, self.conditions):
             return True
+        # Of rational functions the normal form has the last word, unless an equation is stated.
+        if sign == "=" and _is_rational(left + right) and not any(c.data == "=" for c in self.conditions):
+            return False
         if sign == "=" and (left.has("int", "sum") or right.has("int", "sum")):
             sides = as_functionals(left, self.setting), as_functionals(right, self.setting)
             if sides != (left, right) and identities.are_identical(*sides, self.conditions):

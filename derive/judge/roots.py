@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
+from operator import itemgetter
 
 from mpmath import mp, mpf
 
@@ -29,8 +30,11 @@ def grid(lower: Number, upper: Number) -> list[Number]:
 
 def zeros(function: Function, points: Iterable[Number], poles: bool = False) -> list[Number]:
     """With `poles`, every change of sign, however steep."""
-    values = [(x, unless_undefined(function, x)) for x in sorted(points)]
-    found = [x for x, value in values if value == 0]
+    return _crossings(function, [(x, unless_undefined(function, x)) for x in sorted(points)], poles)
+
+
+def _crossings(function: Function, values: list[tuple[Number, Number | None]], poles: bool) -> list[Number]:
+    found = [x for x, value in values if value is not None and not value]
     for (a, at_a), (b, at_b) in zip(values, values[1:], strict=False):
         if at_a and at_b and (at_a < 0) != (at_b < 0):
             zero = _between(function, a, b, at_a, at_b)
@@ -73,14 +77,17 @@ def _between(function: Function, a: Number, b: Number, at_a: Number, at_b: Numbe
 
 def all_zeros(function: Function, points: Iterable[Number]) -> list[Number]:
     """Also looks into each dip between three points, where two zeros may lie close together, or one may touch."""
-    ordered, function = sorted(set(points)), cache(function)
+    ordered = [point for _, point in sorted({float(point): point for point in points}.items())]
     values = [unless_undefined(function, x) for x in ordered]
+    # Dips are looked for in floats, where the values fit in them.
+    sizes = [value and (size if 1e-300 < abs(size := float(value)) < 1e300 else value) for value in values]
     found = []
     for k in range(1, len(ordered) - 1):
-        before, here, after = values[k - 1 : k + 2]
+        before, here, after = sizes[k - 1 : k + 2]
         if before and here and after and min(before / here, after / here) > 1.001:
             with suppress(Undefined, Overflow):
                 bottom = summit(lambda x: -function(x) / here, ordered[k - 1], ordered[k + 1], 30)  # noqa: B023
                 tidy = mp.nint(bottom * 60) / 60
                 found += [bottom, tidy]
-    return zeros(function, [*ordered, *found])
+    scanned = [*zip(ordered, values, strict=True), *((x, unless_undefined(function, x)) for x in found)]
+    return _crossings(function, sorted(scanned, key=itemgetter(0)) if found else scanned, poles=False)
