@@ -39,6 +39,8 @@ def _of_factor(factor: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
         power = tidy(-coefficients[0] / coefficients[-1], signs)
         sign = -1 if degree % 2 and signs.sign(power) < 0 else 1
         value = sign * (sign * power) ** sympy.Rational(1, degree)
+        if degree == 1 and not has(value, sympy.I, sympy.zoo, sympy.oo, -sympy.oo):
+            return [value]
         return [] if value.is_real is False else [value] if degree % 2 else [value, -value]
     if degree != 2:
         return []

@@ -12,6 +12,7 @@ from derive.algebra.normal import is_zero
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked
 from derive.meaning.signs import Signs
+from derive.meaning.slopes import derivative
 from derive.meaning.symbolic import to_sympy
 from derive.meaning.term import Term, conjuncts
 
@@ -63,7 +64,7 @@ def _crossing(gap: Expr, x: Expr, support: tuple[Expr, Expr], signs: Signs, whol
     is_elementary = all(isinstance(part, sympy.exp | sympy.log) for part in atoms(gap, sympy.Function) if has(part, x))
     if has(gap, sympy.oo, -sympy.oo) or not is_elementary or not all(inside.positive(b) for b in bases if has(b, x)):
         return None
-    slope = gap.diff(x)
+    slope = derivative(gap, x)
     rises = inside.positive(slope)
     if not rises and not inside.positive(-slope):
         return None

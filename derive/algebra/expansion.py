@@ -100,6 +100,10 @@ def degree(expression: Expr, variable: Expr) -> int | None:
     return (max if expression.is_Add else sum)(degrees) if degrees else None
 
 
+def is_polynomial(expression: Expr, variable: Expr) -> bool:
+    return degree(expression, variable) is not None
+
+
 def polynomial(expression: Expr, variable: Expr) -> list[Expr] | None:
     """Coefficients from the constant upward, if the expression is a polynomial in the variable."""
     if (most := degree(expression, variable)) is None or most > settings.MAX_TERMS:

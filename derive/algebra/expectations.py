@@ -10,7 +10,7 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 from sympy.utilities.iterables import multiset_partitions
 
-from derive.algebra.expansion import linear, terms_in
+from derive.algebra.expansion import expanded, linear, terms_in
 from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Move
@@ -20,6 +20,7 @@ from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_n
 from derive.meaning.setting import POINT, Setting
 from derive.meaning.signs import Signs, signs_of
 from derive.meaning.symbolic import to_sympy
+from derive.meaning.term import Term, sym
 
 _MOST_SUMS = 8
 
@@ -57,11 +58,9 @@ class Randomness:
         return symbol(law.point)
 
     def density(self, name: str, at: Expr) -> Expr:
-        density, signs = to_sympy(self.setting.densities[name].term), signs_of(self.setting)
-        density = density.xreplace(
-            {bar: bar.args[0] for bar in atoms(density, sympy.Abs) if signs.positive(bar.args[0])}
-        )
-        return density.xreplace({symbol(POINT): at})
+        point = self.point(name)
+        density = _density(self.setting.densities[name].term, point, signs_of(self.setting))
+        return density if at == point else density.xreplace({point: at})
 
     def support(self, name: str) -> tuple[Expr, Expr]:
         density = self.setting.densities[name]
@@ -106,6 +105,13 @@ class Randomness:
         return True
 
 
+@lru_cache(maxsize=256)
+def _density(term: Term, point: Expr, signs: Signs) -> Expr:
+    density = to_sympy(term.put(POINT, sym(point.name)))
+    bars = (bar for bar in atoms(density, sympy.Abs) if not has(bar, point) and signs.positive(bar.args[0]))
+    return density.xreplace({bar: bar.args[0] for bar in bars})
+
+
 def random_terms(body: Expr, randomness: Randomness, given: tuple[Expr, ...] = ()) -> dict[Expr, Expr]:
     """A random quantity multiplied out: each random product with its constant coefficient."""
     constants = {
@@ -145,7 +151,7 @@ def _factors(body: Expr, signs: Signs) -> list[Expr]:
     found = []
     for factor in sympy.Mul.make_args(separated(body, signs)):
         base, power = factor.as_base_exp()
-        found += [base**term for term in sympy.Add.make_args(sympy.expand_mul(power))] if base.is_number else [factor]
+        found += [base**term for term in sympy.Add.make_args(expanded(power))] if base.is_number else [factor]
     return found
 
 

@@ -6,7 +6,7 @@ import sympy
 
 from derive import settings
 from derive.algebra.ink import size
-from derive.meaning.contents import free_symbols
+from derive.meaning.contents import free_symbols, has
 from derive.meaning.held import Expr, rebuilt
 from derive.meaning.quotients import as_expression, quotient, ring
 
@@ -56,7 +56,7 @@ class Masks:
 
 @lru_cache(maxsize=4096)
 def factored(expression: Expr) -> Expr:
-    if expression.is_Rational or expression.is_Symbol:
+    if expression.is_Rational or not has(expression, sympy.Add):
         return expression
     masks = Masks("factor")
     hidden = masks.hide(expression)

@@ -9,7 +9,7 @@ from derive.algebra.expansion import expanded
 from derive.algebra.factoring import factored, factors_of
 from derive.meaning import symbolic
 from derive.meaning.contents import atoms, has
-from derive.meaning.held import Expr, rebuilt
+from derive.meaning.held import Expr, rebuilt, replaced
 from derive.meaning.signs import Signs
 
 BOUND = (sympy.Sum, sympy.Product, sympy.Integral)
@@ -26,9 +26,11 @@ def gathered(expression: Expr) -> Expr:
     ):
         return expression
     coefficient, rest = expression.as_coeff_Mul()
+    pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(rest)]
+    if len({base for base, _ in pairs if not base.is_Rational}) == len(pairs):
+        return expression
     exponents: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
-    for factor in sympy.Mul.make_args(rest):
-        base, exponent = factor.as_base_exp()
+    for base, exponent in pairs:
         exponents[base] += exponent
     return sympy.Mul(coefficient, *(base**exponent for base, exponent in exponents.items()))
 
@@ -76,6 +78,10 @@ def _positive_factors(base: Expr, signs: Signs) -> list[tuple[Expr, Expr]]:
         if number != 1
     ]
     return whole + factors
+
+
+def without_bars(expression: Expr, signs: Signs) -> Expr:
+    return replaced(expression, sympy.Abs, lambda inner: inner if signs.positive(inner) else sympy.Abs(inner))
 
 
 @lru_cache(maxsize=8192)
@@ -146,7 +152,7 @@ def as_gammas(expression: Expr) -> Expr:
             return sympy.Mul(*(n - step for step in range(k))) / sympy.factorial(k)
         return gamma(n + 1) / gamma(k + 1) / gamma(n - k + 1)
 
-    expression = expression.replace(sympy.factorial, lambda n: gamma(n + 1)).replace(sympy.binomial, choose)
+    expression = replaced(replaced(expression, sympy.factorial, lambda n: gamma(n + 1)), sympy.binomial, choose)
     shifted = {}
     least: dict[tuple[Expr, Expr], Expr] = {}
     parts = [(*expanded(found.args[0]).as_coeff_Add(), found) for found in atoms(expression, sympy.gamma)]
@@ -155,4 +161,4 @@ def as_gammas(expression: Expr) -> Expr:
             least[rest, offset % 1] = offset
         start = least[rest, offset % 1]
         shifted[found] = gamma(rest + start) * sympy.Mul(*(rest + start + k for k in range(offset - start)))
-    return expression.xreplace(shifted)
+    return expression.xreplace({old: new for old, new in shifted.items() if new != old})

@@ -36,6 +36,8 @@ def _of_factor(factor: Expr, variable: Expr, point: Expr, signs: Signs) -> Expr 
         return -power if point == 0 else power
     if base.is_number and point.is_finite and degree(power, variable):
         return sympy.S.Zero
+    if point == sympy.oo:
+        return _at_infinity(factor, variable, signs.between(variable, 0, sympy.oo))
     h = symbol("<far>")
     moved = factor.xreplace({variable: sympy.sign(point) * h if point.is_infinite else point + 1 / h})
     return _at_infinity(moved, h, signs.given(h))
@@ -95,7 +97,11 @@ def poles(expression: Expr, variable: Expr) -> list[Expr]:
     found = []
     for factor in sympy.Mul.make_args(expression):
         base, power = factor.as_base_exp()
-        if power.is_negative and (line := linear(base.args[0] if isinstance(base, sympy.Abs) else base, variable)):
+        if (
+            power.is_number
+            and power.is_negative
+            and (line := linear(base.args[0] if isinstance(base, sympy.Abs) else base, variable))
+        ):
             found.append(-line[0] / line[1])
     return found
 
@@ -136,11 +142,11 @@ def limit(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> tuple[
         if isinstance(varying, sympy.atan | Phi) and point.is_infinite and (line := linear(varying.args[0], variable)):
             total += scale * varying.func(signs.sign(line[1]) * point)
             continue
-        value = term.xreplace({variable: point})
+        value = sympy.nan if point.is_infinite and has(term, variable) else term.xreplace({variable: point})
         singular = has(value, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(
             p.base == 0 for p in atoms(value, sympy.Pow)
         )
-        if singular or point.is_infinite and has(term, variable):
+        if singular:
             found = order(term, variable, point, signs)
             if found is None or (found != VANISHES and signs.nonnegative(found)):
                 value = _rational_limit(term, variable, point) if found == 0 else None

@@ -13,6 +13,7 @@ from derive.meaning import symbolic
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held, NormalQuantile, Phi, symbol
 from derive.meaning.signs import Signs
+from derive.meaning.slopes import derivative
 
 _ZERO = sympy.S.Zero
 _MOST_MULTIPLIED = 6
@@ -34,7 +35,7 @@ def shape_of(integrand: Expr, x: Expr) -> Shape:
     for factor in sympy.Mul.make_args(integrand) if integrand != 1 else ():
         base, power = factor.as_base_exp()
         if not has(base, x):
-            shape.exponent += power * sympy.log(base)
+            shape.exponent += power if base is sympy.E else power * sympy.log(base)
         elif base == x and not has(power, x):
             shape.power += power
         elif base == sympy.log(x) and power.is_Integer and power > 0:
@@ -54,32 +55,35 @@ def _converging(signs: Signs, *required: Expr) -> tuple[Expr, ...]:
     return tuple(quantity for quantity in required if not signs.positive(quantity))
 
 
+def _gamma_value(a: Expr, b: Expr) -> Expr:
+    return _gamma(a) / b**a if a != 1 else 1 / b
+
+
+def _beta_value(a: Expr, b: Expr) -> Expr:
+    return _gamma(a) * _gamma(b) / _gamma(a + b)
+
+
 def known_kernel(integral: Expr, signs: Signs) -> Move | None:
     x, lower, upper = integral.limits[0]
     shape = shape_of(integral.function, x)
-    a, free = shape.power + 1, sympy.Symbol("<shape>", positive=True)
     if lower != 0 or any(has(power, x) for power in shape.others.values()):
         return None
-    line = linear(shape.exponent, x)
+    # The shape is a letter while the value is differentiated in it.
+    a, line = shape.power + 1, linear(shape.exponent, x)
+    first = sympy.Symbol("<shape>", positive=True) if shape.logs else a
     if upper == sympy.oo and not shape.others and line and line[0] == 0:
-        rate = -line[1]
-        value, name, needs = sympy.gamma(free) / rate**free, "gamma", (a, rate)
-        held = _gamma(a) / rate**a if a != 1 else 1 / rate
+        name, value, second = "gamma", _gamma_value, -line[1]
     elif upper == 1 and shape.exponent == 0 and set(shape.others) == {1 - x}:
-        b = shape.others[1 - x] + 1
-        value, name, needs = sympy.gamma(free) * sympy.gamma(b) / sympy.gamma(free + b), "beta", (a, b)
-        held = _gamma(a) * _gamma(b) / _gamma(a + b)
+        name, value, second = "beta", _beta_value, shape.others[1 - x] + 1
     elif upper == sympy.oo and shape.exponent == 0 and set(shape.others) == {1 + x}:
-        total = -shape.others[1 + x]
-        value, name, needs = sympy.gamma(free) * sympy.gamma(total - free) / sympy.gamma(total), "beta", (a, total - a)
-        held = _gamma(a) * _gamma(total - a) / _gamma(total)
+        name, value, second = "beta", _beta_value, -shape.others[1 + x] - first
     else:
         return None
-    needs = _converging(signs, *needs)
+    needs = _converging(signs, a, second.xreplace({first: a}) if shape.logs else second)
     if shape.logs:
-        held = tidy(value.diff(free, shape.logs).xreplace({free: a}), signs)
+        held = tidy(value(first, second).diff(first, shape.logs).xreplace({first: a}), signs)
         return Move(Held(held), f"differentiate the {name} integral in its shape", needs=needs)
-    return Move(Held(held), f"the {name} integral", needs=needs)
+    return Move(Held(value(a, second)), f"the {name} integral", needs=needs)
 
 
 def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
@@ -194,7 +198,7 @@ def _by_chain_rule(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None
         inner = power if base is sympy.E else base
         if inner == x or not has(inner, x) or (base is not sympy.E and has(power, x)) or linear(inner, x):
             continue
-        scale = tidy(term / factor / inner.diff(x), signs)
+        scale = tidy(term / factor / derivative(inner, x), signs)
         if not has(scale, x):
             outer = factor if base is sympy.E else sympy.log(base) if power == -1 else base ** (power + 1) / (power + 1)
             return scale * outer, "the chain rule in reverse"
@@ -228,7 +232,7 @@ def incomplete(integral: Expr, signs: Signs) -> Move | None:
         return None
     a, b = found[1]
     is_gamma = found[0] == "Gamma"
-    whole = _gamma(a) / b**a if is_gamma else _gamma(a) * _gamma(b) / _gamma(a + b)
+    whole = _gamma(a) / b**a if is_gamma else _beta_value(a, b)
     cdf = sympy.Function("pgamma" if is_gamma else "pbeta", real=True)
     top = 1 if upper == (sympy.oo if is_gamma else 1) else cdf(upper, a, b)
     return Move(

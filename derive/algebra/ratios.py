@@ -4,7 +4,7 @@ from collections import Counter
 
 import sympy
 
-from derive.algebra.expansion import linear
+from derive.algebra.expansion import is_polynomial, linear
 from derive.algebra.factoring import factored
 from derive.algebra.forms import as_gammas
 from derive.algebra.tidying import tidy
@@ -15,7 +15,7 @@ from derive.meaning.signs import Signs
 
 def polynomial_part(series: Expr) -> Expr:
     x = series.limits[0][0]
-    return sympy.Mul(*(f for f in sympy.Mul.make_args(series.function) if has(f, x) and f.is_polynomial(x)))
+    return sympy.Mul(*(f for f in sympy.Mul.make_args(series.function) if has(f, x) and is_polynomial(f, x)))
 
 
 def term_ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:

@@ -14,6 +14,7 @@ from derive.algebra.tidying import tidy
 from derive.meaning.contents import has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
+from derive.meaning.slopes import derivative
 
 Named = tuple[str, tuple[Expr, ...]]
 
@@ -55,8 +56,8 @@ def from_mgf(mgf: Expr, t: Expr, least: Expr, discrete: bool, signs: Signs) -> t
 
     The first cumulants fix the only member of each family that it could be.
     """
-    slope = separated(sympy.log(mgf), signs).replace(sympy.Abs, lambda positive: positive).diff(t)
-    mean, variance = (tidy(found.xreplace({t: 0}), signs) for found in (slope, slope.diff(t)))
+    slope = derivative(separated(sympy.log(mgf), signs).replace(sympy.Abs, lambda positive: positive), t)
+    mean, variance = (tidy(found.xreplace({t: 0}), signs) for found in (slope, derivative(slope, t)))
     if has(mean, sympy.nan, sympy.zoo) or has(variance, sympy.nan, sympy.zoo) or variance == 0:
         return None
     shift = sympy.S.Zero if least.is_infinite else least

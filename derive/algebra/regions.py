@@ -7,12 +7,14 @@ from functools import cmp_to_key
 import sympy
 
 from derive.algebra.equations import roots
+from derive.algebra.expansion import polynomial
 from derive.algebra.factoring import factored
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
+from derive.meaning.slack import FREE_VALUES
 from derive.meaning.symbolic import to_sympy
 from derive.meaning.term import Term
 
@@ -73,7 +75,7 @@ def boundaries(gap: Expr, variable: Expr, signs: Signs) -> list[Expr]:
         ]
     top, bottom = factored(gap).as_numer_denom()
     found = roots(top, variable, signs)
-    simple = top.is_polynomial(variable) and sympy.degree(top, variable) <= 2
+    simple = len(polynomial(top, variable) or ()) in (1, 2, 3)
     if not found and not simple and not any(signs.positive(sign * top) for sign in (1, -1)):
         raise NoDerivation("the boundary of the event has no closed form")
     return found + roots(bottom, variable, signs)
@@ -96,7 +98,7 @@ def _order(first: Expr, second: Expr, signs: Signs) -> int:
         return 0 if gap == 0 else sign
     # A sign that is the same at every probe is trusted here: the judge tests what comes of it.
     seen = {
-        bool(value > 0) for k in range(len(signs.probes)) if (value := signs.probe(gap, k)) is not None and value != 0
+        bool(value > 0) for k in range(len(FREE_VALUES)) if (value := signs.probe(gap, k)) is not None and value != 0
     }
     if len(seen) == 1:
         return 1 if seen.pop() else -1

@@ -11,7 +11,7 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 
 from derive.algebra import growth, telescoping
-from derive.algebra.expansion import polynomial, terms_in
+from derive.algebra.expansion import is_polynomial, polynomial, terms_in
 from derive.algebra.factoring import factored
 from derive.algebra.forms import as_gammas, gathered, separated
 from derive.algebra.integrals import pull_constants
@@ -56,7 +56,7 @@ def next_move(series: Expr, signs: Signs) -> Move | None:
         and pulled.reason != "collect powers"
         and term_ratio(series.function, x, signs) is None
         or pulled
-        and _is_polynomial(series)
+        and is_polynomial(series.function, x)
     ):
         return pulled
     move = _power_sums(series, signs)
@@ -69,10 +69,6 @@ def next_move(series: Expr, signs: Signs) -> Move | None:
             Held(sympy.Add(*(series.function.xreplace({x: lower + k}) for k in range(count)))), "add up the terms"
         )
     return move or telescoping.at_kink(series, signs)
-
-
-def _is_polynomial(series: Expr) -> bool:
-    return bool(series.function.is_polynomial(series.limits[0][0]))
 
 
 def _power_sums(series: Expr, signs: Signs) -> Move | None:
@@ -92,7 +88,7 @@ def _power_sums(series: Expr, signs: Signs) -> Move | None:
 def _first_term(series: Expr) -> Expr:
     """Where the terms start, after those that a factor such as x(x-1) makes zero."""
     x, start, _ = series.limits[0]
-    factors = [f for f in sympy.Mul.make_args(series.function) if has(f, x) and f.is_polynomial(x)]
+    factors = [f for f in sympy.Mul.make_args(series.function) if has(f, x) and is_polynomial(f, x)]
     while any(factor.xreplace({x: start}) == 0 for factor in factors):
         start += 1
     return start

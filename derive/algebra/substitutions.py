@@ -14,8 +14,9 @@ from derive.algebra.kernels import shape_of
 from derive.algebra.moves import Move
 from derive.algebra.tidying import tidy
 from derive.meaning.contents import atoms, has
-from derive.meaning.held import Expr, symbol
+from derive.meaning.held import Expr, replaced, symbol
 from derive.meaning.signs import Signs
+from derive.meaning.slopes import derivative
 
 # The new variable in terms of the old, and the old in terms of the new.
 Change = tuple[Expr, Expr]
@@ -42,19 +43,20 @@ def substitutions(integral: Expr, signs: Signs) -> Iterator[Move]:
 @lru_cache(maxsize=1024)
 def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: Signs) -> Expr | None:
     x, lower, upper = integral.limits[0]
-    direction = signs.under(integral).sign(factored(forward.diff(x)))
+    direction = signs.under(integral).sign(factored(derivative(forward, x)))
     ends = [image(forward, x, end, signs) for end in (lower, upper)][:: direction or 1]
     if not direction or None in ends:
         return None
     inside = signs.between(u, ends[0], ends[1])
-    body = integral.function.xreplace({x: backward}) * direction * backward.diff(u)
+    body = integral.function.xreplace({x: backward}) * direction * derivative(backward, u)
     constant, varying = split_integrand(_simplified(body, u, inside), u, inside)
     return constant * sympy.Integral(varying, (u, *ends))
 
 
 def _simplified(body: Expr, u: Expr, signs: Signs) -> Expr:
     body = separated(body, signs)
-    body = body.replace(
+    body = replaced(
+        body,
         sympy.exp,
         lambda exponent: sympy.exp(sympy.Add(*(tidy(c, signs) * t for t, c in terms_in(exponent, u).items()))),
     )

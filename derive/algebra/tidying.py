@@ -44,6 +44,7 @@ def _grows(expression: Expr) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def _tidy_arguments(expression: Expr, signs: Signs) -> Expr:
     if expression.is_Atom or isinstance(
         expression, (*BOUND, Mean, Variance, Ranked, Held, sympy.core.function.AppliedUndef)

@@ -177,19 +177,22 @@ def kinks(
     edges = list(dict.fromkeys(_edges(body, variable)))
     if not any(breaks for _, breaks in edges):
         return []
-    far = mpf(10) ** 200
-    points = [*roots.grid(lower, upper), *(x for x in (-far, -1 / far, 1 / far, far) if lower < x < upper)]
+    far, points = mpf(10) ** 200, []
     found: list[Number] = []
     hints: list[Number] = []
     for edge, breaks in edges:
-        zeros = (
-            [NIL]
-            if edge.op == "sym"
-            else roots.zeros(evaluator.function_of(edge, variable, values), [*points, *hints], poles=True)
-        )
-        # Next to 0, an edge such as e^x - 1 vanishes by rounding alone.
-        zeros = [] if len(zeros) >= len(points) else [zero for zero in zeros if abs(zero) != 1 / far]
-        hints += [zero for zero in zeros if lower < zero < upper and zero not in hints]
+        if (line := clipping.line_of(edge, variable)) and line[1]:
+            zeros = [-line[0] / line[1]]
+        else:
+            points = points or [
+                *roots.grid(lower, upper),
+                *(x for x in (-far, -1 / far, 1 / far, far) if lower < x < upper),
+            ]
+            zeros = roots.zeros(compiled.of_numbers(evaluator, edge, [variable], values), [*points, *hints], poles=True)
+            # Next to 0, an edge such as e^x - 1 vanishes by rounding alone.
+            zeros = [] if len(zeros) >= len(points) else [zero for zero in zeros if abs(zero) != 1 / far]
+        zeros = [zero for zero in zeros if lower < zero < upper]
+        hints += [zero for zero in zeros if zero not in hints]
         found += zeros * breaks
     distinct: list[Number] = []
     for zero in sorted(found):

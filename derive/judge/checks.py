@@ -1,8 +1,9 @@
 """Numeric checks: a closed form beside a value that mpmath computes from the density, without it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from mpmath import mp
 
@@ -46,10 +47,10 @@ def value_of(facts: Facts, tree: Node, digits: int = DIGITS) -> Number:
     raise NoDerivation("a value could not be computed")
 
 
-def _worlds(facts: Facts, terms: tuple[Term, ...]) -> list[World]:
+def _worlds(facts: Facts, terms: tuple[Term, ...]) -> Iterator[World]:
     premises = premises_of(setting_of(facts), terms)
-    found = [world for seed in range(3) if (world := premises.world(SHOWN, seed))]
-    return found + [world for style in STYLES[:3] if (world := premises.world(style))]
+    places = (*((SHOWN, seed) for seed in range(3)), *((style, 0) for style in STYLES[:3]))
+    return filter(None, (premises.world(*place) for place in places))
 
 
 def _computed(world: World, term: Term, digits: int) -> tuple[Number, int]:
@@ -91,26 +92,21 @@ def _point(world: World, names: frozenset[str]) -> dict[str, str]:
 def against_definition(facts: Facts, result: str, closed_form: Node, definition: Node, method: str) -> Check:
     """Raises `NoDerivation` unless the two agree."""
     closed, defined = terms = next(readings(facts, [closed_form, definition]))
-    trouble = "no point was found for it"
-    worlds = _worlds(facts, terms)
-    for world in worlds:
-        is_last = world is worlds[-1]
+    trouble, small = "no point was found for it", None
+    for world in _worlds(facts, terms):
         try:
             numeric, digits = _computed(world, defined, DIGITS)
-            if 0 < max(abs(numeric), abs(_computed(world, closed, DIGITS)[0])) < 1e-12 and closed.free and not is_last:
-                # A value that may be lost in rounding says little; another point will say more.
-                continue
-            return _check(
-                result,
-                world,
-                closed.free | defined.free,
-                _computed(world, closed, DIGITS + 10)[0],
-                numeric,
-                digits,
-                method,
-            )
+            value = _computed(world, closed, DIGITS + 10)[0]
         except (Undefined, Unsure, NoValue) as error:
             trouble = str(error) or trouble
+            continue
+        check = partial(_check, result, world, closed.free | defined.free, value, numeric, digits, method)
+        if not (0 < max(abs(numeric), abs(value)) < 1e-12 and closed.free):
+            return check()
+        # A value that may be lost in rounding says little; another point may say more.
+        small = check
+    if small:
+        return small()
     raise NoDerivation(f"`{result}` could not be checked numerically: {trouble}")
 
 
@@ -138,16 +134,18 @@ def shown_point(facts: Facts, trees: Sequence[Node], variable: str) -> dict[str,
     """Convenient admissible values for the symbols of some formulas, but for one."""
     terms = next(readings(facts, trees))
     names = frozenset().union(*(term.free for term in terms)) - {variable, LAWS} - facts.data.keys()
-    worlds = _worlds(facts, terms)
-    if not worlds or names & facts.sizes.keys():
+    world = next(_worlds(facts, terms), None)
+    if world is None or names & facts.sizes.keys():
         raise NoDerivation("no point was found to draw at")
-    return {name: shown(worlds[0].number(name)) for name in sorted(names)}
+    return {name: shown(world.number(name)) for name in sorted(names)}
 
 
 def function_of(facts: Facts, tree: Node, variables: Sequence[str], digits: int) -> Callable[..., Number]:
     """A formula in some variables and the data, as a function to call. Any other symbol takes a convenient value."""
     terms = next(readings(facts, [tree]))
-    evaluator = Evaluator(_worlds(facts, terms)[0], digits, Work(settings.CHECK_WORK))
+    if (world := next(_worlds(facts, terms), None)) is None:
+        raise NoDerivation("no point was found at which to compute a function")
+    evaluator = Evaluator(world, digits, Work(settings.CHECK_WORK))
     with mp.workdps(digits + 10):
         folded = evaluator.fold(terms[0], {}, evaluator.live(*variables))
 

@@ -42,12 +42,12 @@ def _bounds(body: Term, variable: str) -> Iterator[tuple[Term, Number, bool]]:
     """Each comparison, where its sides cross, and whether its left side gains on its right."""
     for event in _parts(body) if body.has("cmp") else ():
         if event.op == "cmp" and event.data != "!=":
-            left, right = (_line(side, variable) for side in event.args)
+            left, right = (line_of(side, variable) for side in event.args)
             if left and right and abs(slope := left[1] - right[1]) > abs(left[1]) * 1e-6:
                 yield event, (right[0] - left[0]) / slope, slope > 0
 
 
-def _line(term: Term, variable: str) -> tuple[Number, Number] | None:
+def line_of(term: Term, variable: str) -> tuple[Number, Number] | None:
     """Its intercept and its slope."""
     if term.op == "value":
         return (term.data, NIL) if type(term.data) is mpf and mp.isfinite(term.data) else None
@@ -55,7 +55,7 @@ def _line(term: Term, variable: str) -> tuple[Number, Number] | None:
         return (NIL, UNIT) if term.op == "sym" and term.data == variable else None
     intercept, slope = NIL if term.op == "add" else UNIT, NIL
     for part in term.args:
-        line = _line(part, variable)
+        line = line_of(part, variable)
         if line is None or (term.op == "mul" and slope and line[1]):
             return None
         if term.op == "add":

@@ -21,6 +21,7 @@ from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Mean, item, items_in, rebuilt, symbol
 from derive.meaning.setting import Setting
 from derive.meaning.signs import Signs, signs_of
+from derive.meaning.slopes import derivative
 from derive.meaning.symbolic import Symbolic, to_sympy
 from derive.meaning.term import INFINITY, Term
 
@@ -80,7 +81,7 @@ class _Reducer(Symbolic):
 
     def slope(self, body: Expr, variable: Expr) -> Expr:
         # The logarithm of a product is far cheaper to differentiate once it is a sum.
-        slope = separated(body, self.signs).diff(variable)
+        slope = derivative(separated(body, self.signs), variable)
         return _reduced(slope, self.randomness, self.signs, self.level) if self.level else slope
 
     def limit(self, body: Expr, variable: Expr, point: Expr) -> Expr:
@@ -164,6 +165,7 @@ class SymbolicProver:
         tried = []
         # Linearity was tried before SymPy, so what is left of an integral is likeliest to be its value.
         likeliest = any(term.has("int") or INFINITY in term.walk() for term in terms)
+        likeliest |= bool(self.setting.densities) and not all(term.has("mean") for term in terms)
         for level in sorted(range(EVALUATED + 1 if bound else 1), reverse=likeliest):
             with suppress(*_GIVES_UP):
                 reducer = _Reducer(self.setting, self.signs, level)
@@ -206,7 +208,7 @@ class SymbolicProver:
         def is_constant(a: Expr, b: Expr) -> bool:
             relative = separated(sympy.log(as_gammas(a / b), evaluate=False), self.signs) if ratio else a - b
             slopes = [
-                _reduced(relative.diff(symbol(name)), Randomness(self.setting), self.signs, BY_LINEARITY)
+                _reduced(derivative(relative, symbol(name)), Randomness(self.setting), self.signs, BY_LINEARITY)
                 for name in variables
             ]
             return not items_in(relative) & lists and all(is_zero(slope, self.signs) for slope in slopes)

@@ -23,11 +23,11 @@ def add_up(term: BallFunction, first: int, last: int | None, digits: int) -> Num
         probes, dies = _probe(term, first, last, tolerance)
         if last is None and not dies and (slow := _slow_series(term, first, digits)) is not None:
             return slow
-        cut = max(probes.values()) * tolerance
-        weighty = [place for place, size in probes.items() if size > cut]
-        if last is not None and weighty and max(weighty) - min(weighty) > _MOST_TERMS:
+        mode, reach = _mode(term, probes), _MOST_TERMS * (100 if last is None else 1)
+        far = (k for k in (mode - reach, mode + reach) if first <= k and (last is None or k <= last))
+        if any(abs(term(arb(k))) > abs(term(arb(mode))) * tolerance for k in far):
             raise Exhausted("there are more terms than the limit")
-        return centre(_outward(term, _mode(term, probes), first, last, tolerance))
+        return centre(_outward(term, mode, first, last, tolerance))
 
 
 def _outward(term: BallFunction, mode: int, first: int, last: int | None, tolerance: Ball) -> Ball:

@@ -38,20 +38,20 @@ class Layout:
     def tree(self) -> Node:
         above = [(base, power) for base, power in self.factors if not _divides(power)]
         below = [(base, -power) for base, power in self.factors if _divides(power)]
-        top, bottom = sympy.Integer(self.coefficient.p), sympy.Integer(self.coefficient.q)
+        top, bottom = self.coefficient.p, self.coefficient.q
         for base, power in list(above):
             # SymPy writes 1/√2 as √2/2.
-            if base.is_Integer and power == sympy.S.Half and bottom % base == 0 and (below or len(above) == 1):
+            if base.is_Integer and power is sympy.S.Half and bottom % base.p == 0 and (below or len(above) == 1):
                 above.remove((base, power))
                 below.insert(0, (base, power))
-                bottom //= base
+                bottom //= base.p
         after = [factor for factor in above if self.trails(factor, below, bottom)]
         above = [factor for factor in above if factor not in after]
         if top == bottom == 1 and len(above) == len(below) == 0:
             return self.row(top, after)
         if bottom == 1 and not below:
             return self.row(top, above + after)
-        roots = [factor for factor in above + below if factor[1] == sympy.S.Half]
+        roots = [factor for factor in above + below if factor[1] is sympy.S.Half]
         if len(roots) == len(above + below) and above and below and top == bottom == 1:
             head = applied(
                 "sqrt", fraction(*(self.row(top, [(b, sympy.S.One) for b, _ in side]) for side in (above, below)))
@@ -68,11 +68,11 @@ class Layout:
             else fraction(top, bottom)
         )
 
-    def trails(self, factor: tuple[Expr, Expr], below: list[tuple[Expr, Expr]], bottom: Expr) -> bool:
+    def trails(self, factor: tuple[Expr, Expr], below: list[tuple[Expr, Expr]], bottom: int) -> bool:
         base, power = factor
         focus = self.writer.focus[:1]
         divisor_varies = any(has(b, *focus) or has(p, *focus) for b, p in below) if focus else True
-        if isinstance(base, TRAILING) and power != sympy.S.Half:
+        if isinstance(base, TRAILING) and power is not sympy.S.Half:
             return (
                 not isinstance(base, Ranked)
                 and (power == 1 or not isinstance(base, Mean))
@@ -96,10 +96,10 @@ class Layout:
     def is_plain_sum(self, base: Expr, below: list[tuple[Expr, Expr]]) -> bool:
         return isinstance(base, sympy.Sum) and any(has(b, sympy.Sum) for b, _ in below)
 
-    def row(self, coefficient: Expr, factors: list[tuple[Expr, Expr]]) -> Node:
-        roots = [(base, sympy.S.One) for base, power in factors if power == sympy.S.Half]
-        others = [factor for factor in factors if factor[1] != sympy.S.Half]
-        head = [num(int(coefficient))] if coefficient != 1 or not factors else []
+    def row(self, coefficient: int, factors: list[tuple[Expr, Expr]]) -> Node:
+        roots = [(base, sympy.S.One) for base, power in factors if power is sympy.S.Half]
+        others = [factor for factor in factors if factor[1] is not sympy.S.Half]
+        head = [num(coefficient)] if coefficient != 1 or not factors else []
         if not roots:
             return self.join(head, others)
         radical = applied("sqrt", tree.bare(self.join([], roots)))
@@ -130,4 +130,6 @@ def parts_of(node: Node) -> tuple[Node, ...]:
 
 
 def _divides(power: Expr) -> bool:
+    if power.is_Rational:
+        return bool(power.p < 0)
     return all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(power))

@@ -1,5 +1,6 @@
 """SymPy expressions that stay as they are put, for lines of working."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -84,14 +85,18 @@ def items_in(expression: Expr) -> set[Expr]:
     return {found for found in atoms(expression, sympy.core.function.AppliedUndef) if item_name(found)}
 
 
-def release(expression: Expr) -> Expr:
-    if not has(expression, Held):
+def replaced(expression: Expr, kind: type, change: Callable[..., Expr]) -> Expr:
+    """Each call of a function changed, from the inside out. Parts that have none are not looked into."""
+    if not has(expression, kind):
         return expression
-    arguments = [release(argument) for argument in expression.args]
-    return arguments[0] if isinstance(expression, Held) else rebuilt(expression, arguments)
+    arguments = [replaced(argument, kind, change) for argument in expression.args]
+    return change(*arguments) if isinstance(expression, kind) else rebuilt(expression, arguments)
+
+
+def release(expression: Expr) -> Expr:
+    return replaced(expression, Held, lambda value: value)
 
 
 def rebuilt(expression: Expr, arguments: list[Expr]) -> Expr:
     """The expression on new arguments; itself if they are the old ones, since building is what costs."""
-    same = all(new is old for new, old in zip(arguments, expression.args, strict=True))
-    return expression if same else expression.func(*arguments)
+    return expression if tuple(arguments) == expression.args else expression.func(*arguments)

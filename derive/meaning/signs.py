@@ -14,7 +14,7 @@ from derive.meaning.contents import free_symbols, has
 from derive.meaning.held import Expr, Held, Ranked, item_name, items_in, symbol
 from derive.meaning.quotients import is_rational
 from derive.meaning.setting import Setting
-from derive.meaning.slack import NONNEGATIVE, POSITIVE, UNKNOWN, Slack, slack_of
+from derive.meaning.slack import NONNEGATIVE, POSITIVE, UNKNOWN, Slack, point_of, slack_of
 from derive.meaning.symbolic import to_sympy
 
 
@@ -76,17 +76,13 @@ class Signs:
 
     def probe(self, expression: Expr, which: int = 0) -> Expr | None:
         """The value at one admissible point, which proves nothing; None where it is no real number there."""
-        point = self.probes[which - 3]
-        value = expression.xreplace(point)
-        value = value.xreplace(
-            {found: point[None] * (2 + k) / 3 for k, found in enumerate(sorted(value.free_symbols, key=str))}
-        )
+        value = expression
+        if free_symbols(expression):
+            point = point_of(self.slack, which)
+            others = sorted(free_symbols(expression) - point.keys(), key=lambda found: found.name)
+            value = expression.xreplace(point | {found: point[None] * (2 + k) / 3 for k, found in enumerate(others)})
         value = value if value.is_Rational or value.is_infinite else value.evalf(40, chop=1e-30)
         return value if value.is_extended_real and value.is_Number else None
-
-    @property
-    def probes(self) -> list[dict[Expr, Expr]]:
-        return self.slack.points
 
 
 @lru_cache(maxsize=2048)

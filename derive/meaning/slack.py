@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from random import Random
 
 import sympy
@@ -18,6 +18,7 @@ from derive.meaning.held import Expr
 from derive.meaning.quotients import Poly, as_expression, quotient, ring
 
 POSITIVE, NONNEGATIVE, UNKNOWN = 2, 1, 0
+FREE_VALUES = (1, -1, 5, -97, 97, 0)
 Bound = tuple[Expr, bool]
 
 
@@ -79,8 +80,9 @@ class Slack:
             return lowest * bottom**degree + top * cleared(higher, degree - 1)
 
         self.bounded.update(self.atoms[index : index + 1])
-        for atom, pair in self.values.items():
-            if (degree := max(part.degrees()[index] for part in pair)) > 0:
+        for atom in self.bounded:
+            pair = self.values[atom]
+            if (degree := max(pair[0].degrees()[index], pair[1].degrees()[index])) > 0:
                 above, below = (cleared(part, degree) for part in pair)
                 self.values[atom] = above, below
 
@@ -114,24 +116,23 @@ class Slack:
             return self.of_terms(top, levels)
         return self.of_terms(-top, levels) if self.of_terms(-bottom, levels) else UNKNOWN
 
-    @cached_property
-    def points(self) -> list[dict[Expr, Expr]]:
-        """Some admissible points. Under `None` stands the value for any symbol that has no bound."""
-        random, points = Random(0), []
-        pairs = {atom: pair for atom, pair in self.values.items() if atom in self.bounded}
-        used = sorted(
-            {k for pair in pairs.values() for part in pair for k, power in enumerate(part.degrees()) if power > 0}
-        )
-        for free in (-97, 97, 0, 1, -1, 5):
-            at = [sympy.Integer(free)] * len(self.variables)
-            for index in used:
-                if index >= self.first_new:
-                    at[index] = sympy.Rational(9) ** random.randint(-2, 2)
-                elif not self.atoms[index].is_Symbol:
-                    at[index] = self.atoms[index]
-            point = {atom: as_expression(top, at) / as_expression(bottom, at) for atom, (top, bottom) in pairs.items()}
-            points.append({None: sympy.Integer(free)} | point)
-        return points
+
+@lru_cache(maxsize=1024)
+def point_of(slack: Slack, which: int) -> dict[Expr, Expr]:
+    """One of some admissible points. Under `None` stands the value for any symbol that has no bound."""
+    pairs = {atom: pair for atom, pair in slack.values.items() if atom in slack.bounded}
+    degrees = [part.degrees() for pair in pairs.values() for part in pair]
+    used = [index for index, powers in enumerate(zip(*degrees, strict=True)) if max(powers) > 0]
+    free, random = sympy.Integer(FREE_VALUES[which]), Random(which)
+    at = [free] * len(slack.variables)
+    for index in used:
+        if index >= slack.first_new:
+            at[index] = sympy.Rational(9) ** random.randint(-2, 2)
+        elif not slack.atoms[index].is_Symbol:
+            at[index] = slack.atoms[index]
+    return {None: free} | {
+        atom: as_expression(top, at) / as_expression(bottom, at) for atom, (top, bottom) in pairs.items()
+    }
 
 
 def _name(atom: Expr) -> str:

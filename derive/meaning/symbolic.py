@@ -10,6 +10,7 @@ from derive import settings
 from derive.errors import NoDerivation
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Mean, NormalQuantile, Phi, Ranked, item, symbol
+from derive.meaning.slopes import derivative
 from derive.meaning.term import Term
 
 
@@ -55,7 +56,7 @@ class Symbolic:
                 return symbol(term.data)
             case "within":
                 return self(term.args[0])
-        parts = [self(argument) for argument in term.args]
+        parts = [self(argument) for argument in (self.factors(term) if term.op == "mul" else term.args)]
         match term.op:
             case "add":
                 return sympy.Add(*parts)
@@ -89,13 +90,17 @@ class Symbolic:
                 return self.limit(parts[0], symbol(term.data), parts[1])
         raise NoDerivation(f"exact algebra does not cover `{term.op}`")
 
+    def factors(self, product: Term) -> list[Term]:
+        """Those of the products within it too, so that one product is built and not many."""
+        return [factor for part in product.args for factor in (self.factors(part) if part.op == "mul" else [part])]
+
     def power(self, base: Expr, exponent: Expr) -> Expr:
         if digits_of_power(base, exponent) > settings.MAX_NUMBER_DIGITS:
             raise NoDerivation(f"a number would pass the limit of {settings.MAX_NUMBER_DIGITS:,} digits")
         return sympy.Pow(base, exponent)
 
     def slope(self, body: Expr, variable: Expr) -> Expr:
-        return body.diff(variable)
+        return derivative(body, variable)
 
     def bound(self, operation: Expr) -> Expr:
         return operation

@@ -11,7 +11,7 @@ import sympy
 
 from derive.errors import Unwritable
 from derive.meaning.arrangement import OPEN, TRAILING, Layout, fraction, parts_of
-from derive.meaning.contents import atoms, has
+from derive.meaning.contents import atoms, free_symbols, has
 from derive.meaning.held import Bracket, Expr, Held, Mean, Phi, Ranked, Slope, Variance, item_name, symbol
 from derive.meaning.names import name_tree
 from derive.meaning.signs import Signs
@@ -21,6 +21,11 @@ from derive.notation.tree import Node, group, joined, name, negative, num, op, p
 from derive.notation.vocabulary import FUNCTIONS, GREEK
 
 _FUNCTION_NAMES = {"Abs": "abs", "ceiling": "ceil", "gamma": "Gamma", "beta": "Beta", "Max": "max", "Min": "min"}
+# Where each kind of factor stands in a product.
+_PLACES: dict[Any, int] = {
+    sympy.binomial: -1, (sympy.gamma, sympy.factorial): 1, sympy.exp: 2, sympy.log: 3, Held: 4, (Mean, Variance): 5,
+    Bracket: 6, OPEN: 7, sympy.Integral: 8,
+}  # fmt: skip
 _RELATIONS = {"==": "="}
 
 
@@ -32,6 +37,9 @@ def derivative_sign(variable: Node, order: int = 1, letter: str = "partial") -> 
     if order == 1:
         return fraction(name(letter), product(name(letter), variable))
     return fraction(tree.power(name(letter), num(order)), product(name(letter), tree.power(variable, num(order))))
+
+
+_printed = lru_cache(maxsize=1024)(sympy.sstr)
 
 
 @dataclass(frozen=True)
@@ -46,7 +54,7 @@ class _Alphabetical:
             other.expression, sympy.Integral, sympy.Sum
         )
         order = "none" if any(operation.is_number for operation in operations) else None
-        return bool(sympy.sstr(self.expression, order=order) < sympy.sstr(other.expression, order=order))
+        return bool(_printed(self.expression, order=order) < _printed(other.expression, order=order))
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ class Writer:
             return self(sympy.Rational(str(expression)))
         if expression.is_Symbol:
             return name_tree(expression.name)
-        if expression in (sympy.pi, sympy.E, sympy.oo):
+        if expression.is_Atom and expression in (sympy.pi, sympy.E, sympy.oo):
             return name({sympy.pi: "pi", sympy.E: "e", sympy.oo: "infty"}[expression])
         if expression is sympy.EulerGamma:
             return group(negative(call(name("psi"), num(1))))
@@ -96,10 +104,13 @@ class Writer:
         whole = not isinstance(expression, sympy.Integral)
         writer = Writer(self.signs.between(variable, lower, upper, whole), (variable, *self.focus))
         held = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, Held)]
-        weight = sympy.Mul(*(f for f in sympy.Mul.make_args(body) if has(f, variable) and f.is_polynomial(variable)))
+        counts = sympy.Mul.make_args(body) if whole and not held else ()
+        weight = sympy.Mul(*(f for f in counts if has(f, variable) and f.is_polynomial(variable)))
         if held and body != held[0]:
-            written = product(writer(held[0]), op("*"), writer(body / held[0]))
-        elif whole and weight != 1 and has(body / weight, sympy.binomial, sympy.factorial):
+            written = product(
+                writer(held[0]), op("*"), writer(sympy.Mul(*(f for f in sympy.Mul.make_args(body) if f != held[0])))
+            )
+        elif weight != 1 and has(body / weight, sympy.binomial, sympy.factorial):
             written = product(writer(weight), writer(body / weight))
         else:
             written = writer(body)
@@ -192,8 +203,8 @@ class Writer:
         first = next((k for k, term in enumerate(written) if term.kind != "neg"), 0)
         is_linear = all(base.is_Atom and power == 1 for base, power in factors)
         # Fractions in the variable have no order of degree to keep.
-        is_unordered = all(has(term.as_numer_denom()[1], *self.focus[:1]) for term in expression.args)
-        if len(written) == 2 or self.small or is_linear or is_unordered or not any(map(expression.has, self.focus)):
+        in_fractions = (has(term.as_numer_denom()[1], *self.focus[:1]) for term in expression.args)
+        if len(written) == 2 or self.small or is_linear or not has(expression, *self.focus) or all(in_fractions):
             written.insert(0, written.pop(first))
         return tree.total(*written)
 
@@ -202,7 +213,7 @@ class Writer:
         degree = sum(power for base, power in factors if power.is_Integer and not base.is_number)
         lead = next((k for k, variable in enumerate(self.focus) if has(term, variable)), len(self.focus))
         in_lead = sum(power for base, power in factors if self.focus[lead : lead + 1] == (base,) and power.is_Rational)
-        names = sorted(_sum_rank(found.name) for found in term.free_symbols)
+        names = sorted(_sum_rank(found.name) for found in free_symbols(term))
         plain = all(base.is_Atom for base, _ in factors)
         subtracted = term.could_extract_minus_sign()
         return (
@@ -244,7 +255,7 @@ class Writer:
                 exponents.append(factor.args[0])
             else:
                 turned = self.oriented(base, bool(power.is_even)) if power.is_Integer else base
-                coefficient *= 1 if turned == base else (-1) ** power
+                coefficient = coefficient if turned == base else coefficient * (-1) ** power
                 factors.append((turned, power))
         if coefficient < 0:
             for position, (base, power) in enumerate(factors):
@@ -260,37 +271,19 @@ class Writer:
                     break
         if exponents:
             factors.append((sympy.exp(sympy.Add(*exponents), evaluate=False), sympy.S.One))
-        written = Layout(self, abs(coefficient), sorted(factors, key=self.factor_order)).tree()
+        written = Layout(
+            self, abs(coefficient), sorted(factors, key=self.factor_order) if factors[1:] else factors
+        ).tree()
         return negative(written) if coefficient < 0 else written
 
     def factor_order(self, factor: tuple[Expr, Expr]) -> tuple[object, ...]:
         base, power = factor
-        kinds: tuple[Any, ...] = (
-            sympy.binomial,
-            sympy.gamma,
-            sympy.factorial,
-            sympy.exp,
-            sympy.log,
-            Held,
-            Mean,
-            Variance,
-            Bracket,
-            OPEN,
-            sympy.Integral,
-        )
-        kind = next(
-            (
-                place
-                for place, found in zip((-1, 1, 1, 2, 3, 4, 5, 5, 6, 7, 8), kinds, strict=True)
-                if isinstance(base, found)
-            ),
-            0,
-        )
+        kind = next((place for found, place in _PLACES.items() if isinstance(base, found)), 0)
         varies = any(has(base, variable) or has(power, variable) for variable in self.focus[:1])
         varies = varies or (
             _is_data(base) and not isinstance(base, sympy.binomial) and not base.is_Add and power.is_Integer
         )
-        names = sorted(_product_rank(found.name) for found in base.free_symbols)
+        names = sorted(_product_rank(found.name) for found in free_symbols(base))
         offset = sum(abs(term.as_coeff_Mul()[0]) for term in base.args) if base.is_Add else 0
         shape = 0 if base.is_Symbol or item_name(base) else len(base.args)
         letter = [] if base.is_number else [(4, 0, "")] if item_name(base) else names[-1:]
@@ -341,10 +334,11 @@ def _letter(symbol_name: str) -> str:
     return symbol_name.rpartition("(")[2].rstrip(")").partition("_")[0].rstrip(")")
 
 
+@lru_cache(maxsize=1024)
 def _is_data(term: Expr) -> bool:
     """Observations and random variables come first in a difference."""
-    letters = [_letter(found.name) for found in term.free_symbols]
-    return bool(atoms(term, sympy.core.function.AppliedUndef)) or any(
+    letters = [_letter(found.name) for found in free_symbols(term)]
+    return has(term, sympy.core.function.AppliedUndef) or any(
         len(k) == 1 and (k in "xyz" or k.isupper()) for k in letters
     )
 

@@ -126,7 +126,7 @@ class Chain:
         """A line with a number too long to read is judged, and serves as the exact value, but is not shown."""
         for move in moves:
             line = self.owner.formula(move.result)
-            if not move.result.is_number or all(len(part.text) <= _LONGEST_NUMERAL for part in line.walk()):
+            if not (_has_long_numeral(line) and move.result.is_number):
                 self.equals(move.result, self.owner.text(move.reason, *move.shown))
             elif move is moves[-1]:
                 self.owner.confirm(Relation(self.last, "=", line), relation(self.last, "=", line))
@@ -157,6 +157,10 @@ class Solution:
             )
             self.last = line
         return self
+
+
+def _has_long_numeral(line: Node) -> bool:
+    return any(len(part.text) > _LONGEST_NUMERAL for part in line.walk())
 
 
 def as_read(tree: Node) -> Node:

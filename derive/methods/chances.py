@@ -133,7 +133,7 @@ def _of_two(derivation: Derivation, randomness: Randomness, inner: Expr, outer: 
     return [
         reason,
         Move(second, "the inner sum or integral"),
-        *calculus.working(second.replace(Held, lambda v: v) if has(second, operator) else second, signs),
+        *calculus.working(release(second) if has(second, operator) else second, signs),
     ]
 
 

@@ -10,6 +10,7 @@ from derive.algebra.regions import Event, Undetermined
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.held import Expr
+from derive.meaning.slopes import derivative
 from derive.methods.chains import Chain
 from derive.methods.derivation import Derivation
 from derive.methods.record import Statement
@@ -21,7 +22,7 @@ def parameter_range(derivation: Derivation, theta: Expr) -> regions.Span:
     """The bounds on a parameter that the model states in numbers."""
     ends: tuple[list[Expr], list[Expr]] = ([-sympy.oo], [sympy.oo])
     for gap, _ in derivation.signs.known:
-        if gap.free_symbols == {theta} and (slope := gap.diff(theta)).is_number:
+        if gap.free_symbols == {theta} and (slope := derivative(gap, theta)).is_number:
             ends[bool(slope < 0)].append(theta - gap / slope)
     return max(map(sympy.expand, ends[0])), min(map(sympy.expand, ends[1]))
 

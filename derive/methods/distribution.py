@@ -18,6 +18,7 @@ from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, Slope, symbol
 from derive.meaning.model import Model
+from derive.meaning.slopes import derivative
 from derive.meaning.statements import support_statement
 from derive.methods import transformations
 from derive.methods.chances import chance, settled
@@ -149,7 +150,7 @@ def _extreme(derivation: Derivation, randomness: Randomness, quantity: Expr, y: 
             derivation.formula(f"P({event})", quantity, y), derivation.formula("P(#1)", each), "all must be"
         )
         both.by_theorem(sympy.Mul(*map(Held, tails)), "independence")
-        slope = (-1 if least else 1) * both.value.diff(y)
+        slope = (-1 if least else 1) * derivative(both.value, y)
         chain = derivation.chain((-1 if least else 1) * Slope(Held(both.value), y, 1))
         derivation.check(
             "density", chain.equals(tidy(slope, derivation.signs), "differentiate"), "numerical differentiation"

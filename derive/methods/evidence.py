@@ -12,6 +12,7 @@ from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked, item, item_name, items_in, symbol
+from derive.meaning.slopes import derivative
 from derive.methods.derivation import Derivation
 from derive.methods.likelihood import joint_density, refuse_latent, support_bounds
 from derive.methods.opening import Part
@@ -59,7 +60,10 @@ def evidence(derivation: Derivation, parts: Sequence[Part], theta: Expr, index: 
     if not terms or any(has(term, theta) for term in terms):
         return Evidence(logarithm, None, None)
     first = next(iter(terms.values()))
-    ratios = {term: tidy(scale.diff(theta) / first.diff(theta), derivation.signs) for term, scale in terms.items()}
+    ratios = {
+        term: tidy(derivative(scale, theta) / derivative(first, theta), derivation.signs)
+        for term, scale in terms.items()
+    }
     if any(has(ratio, theta) for ratio in ratios.values()):
         return Evidence(logarithm, None, None)
     statistic = sympy.Add(*(ratio * term for term, ratio in ratios.items()))

@@ -11,6 +11,7 @@ from derive import settings
 from derive.algebra import calculus, expectations
 from derive.algebra.expansion import linear
 from derive.algebra.expectations import Randomness, as_integral, random_terms
+from derive.algebra.ink import size
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.normal import is_zero
 from derive.algebra.samples import spread_all
@@ -136,10 +137,7 @@ class Expecting:
                     line.xreplace({moment: move.result for moment, move in found.items() if move.reason == reason})
                 )
             else:
-                values = {
-                    moment: self.of(moment).value
-                    for moment in sorted(pending, key=lambda m: sympy.count_ops(m) + len(str(m)))
-                }
+                values = {moment: self.of(moment).value for moment in sorted(pending, key=size)}
                 nested = any(has(moment.args[0], Mean) for moment in atoms(line, Mean))
                 line = line.xreplace(
                     {m: value if nested or value.is_Atom else Held(value) for m, value in values.items()}

@@ -8,6 +8,7 @@ from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, Ranked, Slope, item_name, release
+from derive.meaning.slopes import derivative
 from derive.methods.derivation import Derivation
 
 
@@ -56,7 +57,7 @@ def density_of(derivation: Derivation, extreme: Expr, randomness: Randomness) ->
         mass = sign * (one**size - tidy(one.xreplace({point: point - 1}), derivation.signs) ** size)
         chain = derivation.chain(derivation.formula("P(#1 = #2)", extreme, point)).equals(mass, "take the difference")
         return chain.equals(tidy(mass, derivation.signs), "simplify").value
-    density = tidy(sign * size * one ** (size - 1) * one.diff(point), derivation.signs)
+    density = tidy(sign * size * one ** (size - 1) * derivative(one, point), derivation.signs)
     return derivation.chain(sign * Slope(Held(one) ** size, point, 1)).equals(density, "differentiate").value
 
 

@@ -15,6 +15,7 @@ from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, Mean, Variance, item, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
+from derive.meaning.slopes import derivative
 from derive.meaning.typeset import over_sample
 from derive.meaning.written import call, derivative_sign
 from derive.methods.chains import Chain
@@ -31,7 +32,7 @@ REGULARITY = "the support is free of $#1$, and the density may be differentiated
 
 def differentiated(expression: Expr, variable: Expr, derivation: Derivation) -> Expr:
     """A derivative, term by term, each in its tidy form."""
-    slope = expression.diff(variable).replace(sympy.sign, lambda inner: inner / sympy.Abs(inner))
+    slope = derivative(expression, variable).replace(sympy.sign, lambda inner: inner / sympy.Abs(inner))
     slope = spread_all(slope, derivation.signs, multiply_out=False)
     return sympy.Add(*(tidy(term, derivation.signs) for term in sympy.Add.make_args(slope)))
 

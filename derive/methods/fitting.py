@@ -18,6 +18,7 @@ from derive.meaning.held import Expr, Held, Slope, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.meaning.setting import setting_of
+from derive.meaning.slopes import derivative
 from derive.meaning.statements import is_infinite
 from derive.meaning.tables import Counts, value_range
 from derive.methods.derivation import Derivation, decimal
@@ -56,7 +57,7 @@ def _solved(derivation: Derivation, likelihood: Node, theta: Expr) -> None:
     signs = derivation.signs
     logarithm = separated(derivation.expression(likelihood), signs)
     kernel = sympy.Add(*(scale * term for term, scale in terms_in(logarithm, theta).items() if term != 1))
-    slope = kernel.diff(theta)
+    slope = derivative(kernel, theta)
     roots = equations.roots(slope, theta, signs)
     if len(roots) != 1 or not roots[0].is_Rational:
         raise NoDerivation("the likelihood equation has no single rational root")

@@ -11,6 +11,7 @@ from derive.meaning.contents import has
 from derive.meaning.data import Data
 from derive.meaning.held import Expr, item_name, symbol
 from derive.meaning.model import Model
+from derive.meaning.slopes import derivative
 from derive.methods import cutoffs, figures
 from derive.methods.chains import Chain
 from derive.methods.chances import chance, method_of, simplified
@@ -176,7 +177,7 @@ class _Testing:
         [variable] = randomness_of(derivation).leaves(quantity)
         natural = self.reduction.statistic if self.reduction else variable
         if found is not None:
-            slope = derivation.signs.sign(tidy(quantity.diff(variable), derivation.signs))
+            slope = derivation.signs.sign(tidy(derivative(quantity, variable), derivation.signs))
             quantity, direction, statistic = (
                 (variable, direction * slope, natural) if slope else (quantity, direction, statistic)
             )

@@ -8,7 +8,7 @@ from derive.algebra.regions import Event
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.meaning.contents import has
-from derive.meaning.held import Expr, Held, item, item_name, symbol
+from derive.meaning.held import Expr, Held, item, item_name, release, symbol
 from derive.meaning.model import Model
 from derive.methods.chances import event_of, over, settled
 from derive.methods.derivation import Derivation
@@ -78,7 +78,7 @@ def improve(derivation: Derivation, model: Model, estimator: Node, parameter: st
             s - randomness.point(sample),
         )
         line = _conditional_mean(derivation, randomness, sample, estimator, total.variable, rest.variable)
-        moves = calculus.working(line.replace(Held, lambda value: value), derivation.signs)
+        moves = calculus.working(release(line), derivation.signs)
         chain = derivation.let(derivation.formula("#1(#2)", derivation.fresh("g", "h"), s), line).follow(moves)
         chain.equals(tidy(chain.value, derivation.signs), "simplify")
         if has(chain.value, theta):

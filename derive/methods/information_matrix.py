@@ -11,6 +11,7 @@ from derive.errors import InputError, NoDerivation
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Mean, symbol
 from derive.meaning.model import Model
+from derive.meaning.slopes import derivative
 from derive.methods.derivation import Derivation, listed
 from derive.methods.expecting import Expecting, Infinite
 from derive.methods.fisher import REGULARITY, differentiated, with_constant_gathered
@@ -90,7 +91,7 @@ def information_matrix(derivation: Derivation, model: Model, names: Sequence[str
             ]
             derivation.chain(Node("add", "", tuple(terms)) if len(terms) > 1 else terms[0]).equals(1, "")
         if target is not None:
-            gradient = sympy.Matrix([derivation.expression(target).diff(p) for p in parameters])
+            gradient = sympy.Matrix([derivative(derivation.expression(target), p) for p in parameters])
             derivation.say("For $#1$, the bound is that matrix between the target's gradient on either side:", target)
             line = (gradient.T * inverse * gradient)[0]
             chain = derivation.stated(derivation.formula("B"), derivation.formula(line)).equals(

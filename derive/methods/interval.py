@@ -16,6 +16,7 @@ from derive.meaning.facts import Law
 from derive.meaning.held import Expr, NormalQuantile, item, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
+from derive.meaning.slopes import derivative
 from derive.methods.chances import chance
 from derive.methods.cutoffs import error_rate
 from derive.methods.derivation import Derivation, listed
@@ -176,7 +177,7 @@ def _bounds(
         derivation.solve(
             relation(derivation.formula(quantity), "=", derivation.formula(q)), theta, "the pivot at an end"
         ).iff(relation(derivation.formula(theta), "=", derivation.formula(root)), "solve")
-        slope = derivation.number(derivation.formula(root.diff(q).xreplace({q: interior(*span)})))
+        slope = derivation.number(derivation.formula(derivative(root, q).xreplace({q: interior(*span)})))
     derivation.provisos = ()
     if observed:
         observed.announce(derivation)

@@ -11,6 +11,7 @@ from derive.errors import NoDerivation
 from derive.judge import checks, roots
 from derive.judge.arithmetic import Number
 from derive.meaning.held import Expr, symbol
+from derive.meaning.slopes import derivative
 from derive.methods.derivation import Derivation
 
 _DIGITS = checks.DIGITS + 6
@@ -29,7 +30,7 @@ def _number(value: Expr) -> Number:
 
 
 def turning_points(derivation: Derivation, quantity: Expr, point: Expr, span: regions.Span) -> list[Expr]:
-    found = regions.boundaries(quantity.diff(point), point, derivation.signs.between(point, *span))
+    found = regions.boundaries(derivative(quantity, point), point, derivation.signs.between(point, *span))
     try:
         return regions.cuts(found, span, derivation.signs)[1:-1]
     except regions.Undetermined:

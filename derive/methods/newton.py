@@ -12,6 +12,7 @@ from derive.judge import checks
 from derive.judge.arithmetic import Number, real
 from derive.meaning.held import Expr
 from derive.meaning.python_source import written_body
+from derive.meaning.slopes import derivative
 from derive.meaning.written import call
 from derive.methods.derivation import Derivation, decimal
 from derive.methods.observations import written_number
@@ -98,7 +99,7 @@ def _tabulated_root(
 
     score = numeric([[found] for found in scores])
     with mp.workdps(DIGITS + 20):
-        iterates = run(score, numeric([[found.diff(unknown) for unknown in unknowns] for found in scores]))
+        iterates = run(score, numeric([[derivative(found, unknown) for unknown in unknowns] for found in scores]))
         if not iterates:
             raise NoDerivation("Newton's iteration does not converge to the root")
         root = iterates[-1]

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import sympy
-
-from derive.algebra.forms import gathered
+from derive.algebra.forms import gathered, without_bars
 from derive.errors import InputError
 from derive.judge.claims import Relation, Verdict
 from derive.judge.verdicts import judge, satisfiable
@@ -82,7 +80,8 @@ def _fault(facts: Facts, variable: Variable) -> str:
 def tested(model: Model, unnormalised: bool = False) -> Facts:
     """The model's facts, once it is clear that they describe a law. Raises `InputError` if not."""
     facts = model.facts
-    for count, condition in enumerate(facts.conditions, 1):
+    is_met = all(satisfiable(facts, condition) for condition in facts.conditions)
+    for count, condition in enumerate(() if is_met else facts.conditions, 1):
         if not satisfiable(replace(facts, conditions=facts.conditions[:count]), condition):
             raise InputError(
                 f"the model needs {plain(condition)}, which cannot hold{' with its other conditions' * bool(set(symbols_in(condition)))}"
@@ -201,12 +200,11 @@ def _introduce(derivation: Derivation, part: Part, first: bool, parameter: str) 
         derivation.facts = derivation.facts.with_integers(*(law.point for law in part.laws if law.discrete))
     else:
         derivation.focus = (derivation.expression(name_tree(law.point)), *derivation.focus)
-        meaning = gathered(derivation.expression(law.density))
-        meaning = meaning.replace(
-            sympy.Abs, lambda inner: inner if derivation.signs.positive(inner) else sympy.Abs(inner)
-        )
-        inside = derivation.signs.between(derivation.focus[0], *map(derivation.expression, (law.lower, law.upper)))
-        density = Writer(inside, derivation.focus)(meaning) if law.family else law.density
+        density = law.density
+        if law.family:
+            meaning = without_bars(gathered(derivation.expression(density)), derivation.signs)
+            inside = derivation.signs.between(derivation.focus[0], *map(derivation.expression, (law.lower, law.upper)))
+            density = Writer(inside, derivation.focus)(meaning)
         derivation.focus = derivation.focus[1:]
         derivation.display(derivation.define(part.density(), density), support_statement(law, name_tree(law.point)))
         bounds = {found for end in (law.lower, law.upper) for found in symbols_in(end)}

@@ -9,7 +9,7 @@ from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, Ranked, item_name, items_in
 from derive.meaning.reading import read
 from derive.meaning.symbolic import Symbolic, digits_of_power
-from derive.meaning.term import Term
+from derive.meaning.term import BINDERS, Term
 from derive.notation.tree import Node
 
 _LONGEST_NUMBER = 40
@@ -51,11 +51,15 @@ _IN_SYMPY: dict[str, Callable[..., Expr]] = {
 
 
 class _Quoter(Symbolic):
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: Facts, symbols: Mapping[str, Expr] | None) -> None:
+        """With `symbols`, it gives the result's own symbols at once, which it cannot do under a sum."""
+        self.symbols = symbols
         self.samples = {v.law.point: v.name for v in facts.variables.values() if v.law and v.size is not None}
         self.samples |= {name: name for name in self.samples.values()}
 
     def __call__(self, term: Term) -> Expr:
+        if term.op == "sym" and self.symbols is not None:
+            return self.symbols.get(term.data, sympy.Symbol(term.data))
         if term.op == "mul" and len(term.args) == 2 and term.args[0].op == "sum" and term.args[0].args[0].op == "item":
             total = term.args[0]
             if total.args[0].data in self.samples and term.args[1].args[:1] == total.args[2:]:
@@ -68,6 +72,10 @@ class _Quoter(Symbolic):
         if isinstance(found, Ranked):
             return sympy.Function("order")(self.statistic("order", found.args[0]).args[0], found.args[3])
         return found
+
+    def factors(self, product: Term) -> list[Term]:
+        """A total over its size must stay together, to be seen as a mean."""
+        return list(product.args)
 
     def statistic(self, kind: str, body: Expr) -> Expr:
         whole = {
@@ -89,7 +97,10 @@ class _Quoter(Symbolic):
 
 def quoted(facts: Facts, line: Node, symbols: Mapping[str, Expr]) -> Expr:
     """`symbols` are the user's own SymPy symbols; any other becomes a plain one."""
-    found = _Quoter(facts)(read(facts, line))
+    term = read(facts, line)
+    if not term.has("item", *BINDERS, "mean"):
+        return _Quoter(facts, symbols)(term)
+    found = _Quoter(facts, None)(term)
     found = found.xreplace(
         {part: sympy.Symbol(f"{item_name(part)}_{part.args[0]}") for part in items_in(found) if part.args[0].is_Integer}
     )

@@ -19,6 +19,7 @@ from derive.meaning.held import Expr, Held, Slope, items_in, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import symbol_name
 from derive.meaning.signs import Signs
+from derive.meaning.slopes import derivative
 from derive.methods.comparison import parameter_range
 from derive.methods.derivation import Derivation
 from derive.methods.evidence import as_random, data_parts, evidence
@@ -119,7 +120,7 @@ class Comparison:
                 derivation.say("So the logarithm of the likelihood ratio is")
                 gap = derivation.formula("#1(#2) - #1(#3)", self.letter, other, self.start)
                 derivation.chain(gap).equals(collected, "collect the terms")
-            slope = derivation.signs.sign(tidy(found.weight.diff(self.theta), derivation.signs))
+            slope = derivation.signs.sign(tidy(derivative(found.weight, self.theta), derivation.signs))
             if slope:
                 statistic, sense = _as_squares(found.statistic, derivation.signs)
                 return self.moving(statistic, sense * slope * side)
@@ -166,7 +167,7 @@ class Comparison:
             )
             roots = [
                 root
-                for root in equations.roots(logarithm.diff(theta), theta, derivation.signs)
+                for root in equations.roots(derivative(logarithm, theta), theta, derivation.signs)
                 if not derivation.signs.nonnegative(-root)
             ]
             if len(roots) != 1:

@@ -8,7 +8,7 @@ import sympy
 from derive.algebra import recognition
 from derive.algebra.expansion import linear
 from derive.algebra.expectations import Randomness, random_terms
-from derive.algebra.forms import separated
+from derive.algebra.forms import separated, without_bars
 from derive.algebra.normal import is_zero
 from derive.algebra.samples import spread_all
 from derive.algebra.substitutions import image
@@ -20,6 +20,7 @@ from derive.meaning.facts import Law, Variable
 from derive.meaning.held import Expr, Mean, Ranked, item, item_name, symbol
 from derive.meaning.names import name_tree
 from derive.meaning.setting import setting_of
+from derive.meaning.slopes import derivative
 from derive.meaning.statements import point_letter
 from derive.methods import extremes
 from derive.methods.derivation import Derivation
@@ -162,7 +163,7 @@ def _bound(term: Expr, randomness: Randomness, derivation: Derivation) -> Expr:
     sample = str(randomness.name_of(next(iter(leaves))))
     point, span = randomness.point(sample), randomness.support(sample)
     body = term.xreplace({leaves.pop(): point})
-    direction = signs.between(point, *span).sign(body.diff(point))
+    direction = signs.between(point, *span).sign(derivative(body, point))
     if not direction:
         return sympy.S.Zero if signs.nonnegative(term) else -sympy.oo
     end = image(body, point, span[direction < 0], signs)
@@ -194,15 +195,12 @@ def _of_sum(derivation: Derivation, total: Expr, randomness: Randomness) -> Redu
             raise NoDerivation("the generating function of the sum is not that of a known family")
         law = named_law(derivation, found[0], point)
         derivation.focus = (symbol(point), t)
-        without_bars = derivation.expression(law.density).replace(
-            sympy.Abs, lambda inner: inner if derivation.signs.positive(inner) else sympy.Abs(inner)
-        )
         theirs = total_mass(
             law,
             product(
                 derivation.formula(sympy.exp(t * symbol(point))),
                 op("*"),
-                derivation.formula(without_bars),
+                derivation.formula(without_bars(derivation.expression(law.density), derivation.signs)),
             ),
         )
         chain.equals(theirs, derivation.text("that of $#1$", law.label))

@@ -19,6 +19,7 @@ from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
+from derive.meaning.slopes import derivative
 from derive.meaning.statements import support_statement
 from derive.methods.derivation import Derivation, listed
 from derive.notation.tree import EMPTY, Node, op
@@ -70,7 +71,7 @@ def _turning_points(function: Expr, x: Expr, span: Span, signs: Signs) -> list[E
         first = 0 if isinstance(waves[0], sympy.cos) else sympy.pi / 2
         return [(first + k * sympy.pi - line[0]) / line[1] for k in range(-8, 9)]
     smooth = function.replace(sympy.Abs, lambda inner: inner)
-    top, bottom = factored(smooth.diff(x)).as_numer_denom()
+    top, bottom = factored(derivative(smooth, x)).as_numer_denom()
     return [*points, *roots(top, x, signs), *roots(bottom, x, signs)]
 
 
@@ -79,7 +80,7 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
     for lower, upper in regions.cells(_turning_points(function, x, span, signs.between(x, *span)), span, signs, False):
         inside = signs.between(x, lower, upper)
         piece, middle = separated(function, inside), regions.interior(lower, upper)
-        slope = signs.probe(piece.diff(x).xreplace({x: middle}))
+        slope = signs.probe(derivative(piece, x).xreplace({x: middle}))
         ends: list[Expr] = [image(piece, x, end, inside) for end in (lower, upper)]
         if not slope or None in ends:
             raise NoDerivation("the function is not plainly monotone on any stretch of the support")
@@ -131,14 +132,14 @@ def of_one(derivation: Derivation, randomness: Randomness, leaf: Expr, quantity:
                 )
             terms = [
                 Held(randomness.density(name, b.inverse))
-                * Held(tidy(b.direction * b.inverse.diff(y), derivation.signs))
+                * Held(tidy(b.direction * derivative(b.inverse, y), derivation.signs))
                 for b in active
             ]
             shown = [
                 derivation.formula(
                     r"#1 \cdot #2",
                     randomness.density(name, b.inverse),
-                    tidy(b.direction * b.inverse.diff(y), derivation.signs),
+                    tidy(b.direction * derivative(b.inverse, y), derivation.signs),
                 )
                 for b in active
             ]
@@ -187,7 +188,11 @@ def of_two(
         Event("<=", sympy.Integer(-1))
     ]
     inside = Event("and", None, tuple(bounds))
-    body = randomness.density(first, x) * randomness.density(second, w) * (1 if discrete[0] else sympy.Abs(x.diff(y)))
+    body = (
+        randomness.density(first, x)
+        * randomness.density(second, w)
+        * (1 if discrete[0] else sympy.Abs(derivative(x, y)))
+    )
     free = signs.between(y, -sympy.oo, sympy.oo, discrete[0])
     breaks = regions.crossings(inside, w, span, y, free) + [
         p for gap in inside.gaps for p in regions.boundaries(gap, y, free.between(w, *span)) if not has(p, w)
