@@ -3,6 +3,7 @@
 A signal would corrupt SymPy's caches. What comes back is never trusted: the judge checks it like any other step.
 """
 
+import faulthandler
 import pickle
 import subprocess
 import sys
@@ -56,6 +57,8 @@ def attempt(operation: Expr, signs: Signs) -> Expr | None:
 
 
 def _serve() -> None:
+    # It ends itself, should its parent be killed.
+    faulthandler.dump_traceback_later(settings.LAST_RESORT_SECONDS, exit=True)
     value = pickle.load(sys.stdin.buffer).doit()
     # The first piece is the generic case; the judge finds out if the model leaves it.
     pickle.dump(value.replace(sympy.Piecewise, lambda *pieces: pieces[0][0]), sys.stdout.buffer)

@@ -23,8 +23,8 @@ def add_up(term: BallFunction, first: int, last: int | None, digits: int) -> Num
         probes, dies = _probe(term, first, last, tolerance)
         if last is None and not dies and (slow := _slow_series(term, first, digits)) is not None:
             return slow
-        mode, reach = _mode(term, probes), _MOST_TERMS * (100 if last is None else 1)
-        far = (k for k in (mode - reach, mode + reach) if first <= k and (last is None or k <= last))
+        mode = _mode(term, probes)
+        far = (k for k in (mode - _MOST_TERMS, mode + _MOST_TERMS) if last is not None and first <= k <= last)
         if any(abs(term(arb(k))) > abs(term(arb(mode))) * tolerance for k in far):
             raise Exhausted("there are more terms than the limit")
         return centre(_outward(term, mode, first, last, tolerance))

@@ -6,17 +6,21 @@ from decimal import Decimal
 
 from derive import settings
 from derive.errors import InputError
-from derive.notation.tree import Node, bare
+from derive.meaning.facts import Facts
+from derive.meaning.names import name_tree
+from derive.notation.tree import Node, bare, group
 
-_LARGEST_FACTORIAL = _MOST_VALUES = 1_000_000
+LARGEST_FACTORIAL = _MOST_VALUES = 1_000_000
 
 
 def refuse_vast(formula: Node, typed: Node) -> Node:
     """The formula, unless it is a power or a factorial past a limit. The message points at what was `typed`."""
     is_gamma = formula.kind == "product" and formula.args[0].text == "Gamma"
-    if (is_gamma or formula.kind == "factorial") and (_value(formula.args[-1]) or 0) > _LARGEST_FACTORIAL:
-        raise InputError(f"this is a factorial of more than the limit, {_LARGEST_FACTORIAL:,}", typed.start, typed.end)
-    if formula.kind == "pow" and _digits(*map(_value, formula.args)) > settings.MAX_NUMBER_DIGITS:
+    if (is_gamma or formula.kind == "factorial") and (_value(formula.args[-1]) or 0) > LARGEST_FACTORIAL:
+        raise InputError(f"this is a factorial of more than the limit, {LARGEST_FACTORIAL:,}", typed.start, typed.end)
+    # SymPy leaves a power of e as it is, so only a tower of them is too large.
+    is_modest = formula.kind == "pow" and formula.args[0].is_("name", "e") and abs(_value(formula.args[1]) or 0) < 1e18
+    if formula.kind == "pow" and not is_modest and _digits(*map(_value, formula.args)) > settings.MAX_NUMBER_DIGITS:
         raise InputError(
             f"this number passes the limit of {settings.MAX_NUMBER_DIGITS:,} digits", typed.start, typed.end
         )
@@ -25,6 +29,30 @@ def refuse_vast(formula: Node, typed: Node) -> Node:
             f"this power of a sum passes the limit of {settings.MAX_EXPANDED_POWER}", typed.start, typed.end
         )
     return formula
+
+
+def refuse_vast_definitions(facts: Facts) -> None:
+    """The limits hold of a model with its definitions written out, too."""
+    bodies = {name_tree(key[:-2]): found.body for key, found in facts.definitions.items() if key.endswith("/0")}
+    written: dict[Node, tuple[Node, int]] = {}
+
+    def written_out(tree: Node) -> tuple[Node, int]:
+        """With its length."""
+        if tree in bodies and tree not in written:
+            # One that is defined by way of itself stops here.
+            written[tree] = tree, 1
+            body, length = written_out(bodies[tree])
+            written[tree] = group(body), length
+        if tree in written or not tree.args:
+            return written.get(tree, (tree, 1))
+        parts = [written_out(part) for part in tree.args]
+        if (length := 1 + sum(own for _, own in parts)) > settings.MAX_FORMULA_CHARACTERS:
+            limit = f"{settings.MAX_FORMULA_CHARACTERS:,} characters"
+            raise InputError(f"with its definitions written out, the model is longer than the limit of {limit}")
+        return refuse_vast(tree.with_args(*(part for part, _ in parts)), tree), length
+
+    for tree in (*bodies, *facts.conditions) if bodies else ():
+        written_out(tree)
 
 
 def refuse_long_range(lower: Node, upper: Node) -> None:
@@ -51,6 +79,8 @@ def _value(node: Node) -> Decimal | None:
     with suppress(ArithmeticError):
         if node.kind == "num":
             return +Decimal(node.text)
+        if node.is_("name", "e"):
+            return Decimal(math.e)
         parts = [_value(part) for part in node.args if not part.is_("op", "*")]
         values = [part for part in parts if part is not None]
         if values and len(values) == len(parts):
@@ -67,6 +97,6 @@ def _value(node: Node) -> Decimal | None:
                     return values[0] / values[1]
                 case "pow":
                     return values[0] ** values[1]
-                case "factorial" if 0 <= values[0] <= _LARGEST_FACTORIAL:
+                case "factorial" if 0 <= values[0] <= LARGEST_FACTORIAL:
                     return Decimal(math.lgamma(values[0] + 1)).exp()
     return None

@@ -7,6 +7,7 @@ from derive import settings
 from derive.errors import InputError
 from derive.meaning import statements
 from derive.meaning.facts import Facts, Law, Variable
+from derive.meaning.magnitude import refuse_vast_definitions
 from derive.meaning.names import call_parts, name_tree, symbol_name, symbols_in
 from derive.meaning.statements import INFINITY, declared, learn, point_letter, with_law
 from derive.meaning.typeset import Typesetter, keyword, keyworded
@@ -162,6 +163,7 @@ def _build(found: list[tuple[Node, str]], facts: Facts) -> Model:
             facts = learn(facts, written)
             definitions += [written] * (facts.definitions is not known)
     _refuse_cycles(facts)
+    refuse_vast_definitions(facts)
     return Model(facts.with_symbols(*_symbols(facts)), typeset, tuple(definitions), demands)
 
 

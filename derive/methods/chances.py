@@ -12,8 +12,9 @@ from derive.algebra.moves import Move
 from derive.algebra.regions import Event, Span, Undetermined
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
-from derive.meaning.contents import has
+from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, release, symbol
+from derive.meaning.magnitude import LARGEST_FACTORIAL
 from derive.meaning.reading import read
 from derive.meaning.signs import Signs
 from derive.methods.chains import Chain
@@ -70,6 +71,9 @@ def over(randomness: Randomness, name: str, body: Expr, span: Span) -> Expr:
     point = randomness.point(name)
     if not randomness.setting.densities[name].discrete:
         return sympy.Integral(body, (point, *span))
+    is_numerical = has(body, sympy.factorial, sympy.binomial) or any(p.base.is_number for p in atoms(body, sympy.Pow))
+    if any(end.is_Integer and abs(end) > LARGEST_FACTORIAL for end in span) and is_numerical:
+        raise NoDerivation(f"a value of the discrete variable passes the limit of {LARGEST_FACTORIAL:,}")
     return Held(body.xreplace({point: span[0]})) if span[0] == span[1] else sympy.Sum(body, (point, *span))
 
 

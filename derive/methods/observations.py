@@ -217,7 +217,9 @@ def _summarised(derivation: Derivation, parts: Sequence[Part], summaries: Sequen
     if parts[0].size is None:
         return observed
     size = derivation.expression(parts[0].size).xreplace(observed.numbers)
-    if not (size.is_Integer and 0 < size <= settings.MAX_DATA_VALUES) or not statistics:
+    if size.is_Integer and size > settings.MAX_DATA_VALUES:
+        raise InputError(f"the sample's size passes the limit of {settings.MAX_DATA_VALUES:,} values")
+    if not (size.is_Integer and size > 0) or not statistics:
         raise InputError("summaries give the sample's size and its statistics, as in `n = 10, mean(X) = 2.3`")
     gaps = [gap.xreplace(observed.numbers) for _, gap in statistics]
     sample = parts[0].laws[0].point
