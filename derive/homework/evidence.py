@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -20,15 +21,18 @@ _OF_THE_PEN = re.compile("sign|factor of 2|exponent|wrong number|lost square|a p
 
 def is_near_miss(weighing: Weighing) -> bool:
     """Whether a slip of the pen accounts for the step. Within a sum it may not, since the sum may be known to be 0."""
+    if isinstance(weighing.claim, Relation) and weighing.claim.sign in REVERSED:
+        return False
+    return any(_is_of_the_pen(mending(way), way) for way in _both_ways(weighing))
+
+
+def _both_ways(weighing: Weighing) -> Iterator[Weighing]:
+    """The step, and that with its sides exchanged, since the slip may be on the left."""
+    yield weighing
     claim = weighing.claim
-    if isinstance(claim, Relation) and claim.sign in REVERSED:
-        return False
-    if _is_of_the_pen(mending(weighing), weighing):
-        return True
-    if not isinstance(claim, Relation) or claim.sign != "=" or shapes.is_name(claim.left):
-        return False
-    turned = replace(weighing, claim=replace(claim, left=claim.right, right=claim.left))
-    return turned.first.kind == "wrong" and _is_of_the_pen(mending(turned), turned)
+    if isinstance(claim, Relation) and claim.sign == "=" and not shapes.is_name(claim.left):
+        turned = replace(weighing, claim=replace(claim, left=claim.right, right=claim.left))
+        yield from [turned] * (turned.first.kind == "wrong")
 
 
 def is_miscopied(weighing: Weighing) -> bool:
@@ -54,16 +58,18 @@ def speaks_for_itself(weighing: Weighing) -> bool:
         return left == right and not sides.random and holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign]))
     if sides.random & weighing.scope.having("worded") or diverges(weighing):
         return False
-    is_balanced = left == right or (sides.terms[0].free == sides.terms[1].free and not sides.random)
-    edit = mending(weighing, True) if is_balanced else mending(weighing)
+    edit = mending(weighing)
     if edit and edit.kind == "a sign":
         return True
-    if edit and is_balanced and not weighing.has_unknown_functions and _keeps_matrices(edit, weighing):
-        # Variables that have one law may stand for each other.
-        return not (sides.random and "symbol" in edit.kind)
     if weighing.has_unknown_functions:
         return bool(right) and _is_of_the_pen(edit, weighing)
-    return is_near_miss(weighing) and bool(right or not sides.random)
+    if is_near_miss(weighing) and (right or not sides.random):
+        return True
+    is_balanced = left == right or (sides.terms[0].free == sides.terms[1].free and not sides.random)
+    found = (mending(way, True) for way in _both_ways(weighing) if is_balanced)
+    edit = next(filter(None, found), None)
+    # Variables that have one law may stand for each other.
+    return bool(edit and _keeps_matrices(edit, weighing) and not (sides.random and "symbol" in edit.kind))
 
 
 def _keeps_matrices(edit: Edit, weighing: Weighing) -> bool:
@@ -90,4 +96,6 @@ def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
     # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
     names = {symbol_name(edit.old), symbol_name(edit.new)}
     are_kin = None not in names and any(names <= depends_on(weighing.facts, node) for node in (edit.old, edit.new))
-    return bool(_OF_THE_PEN.search(edit.kind)) or (are_kin and not weighing.sides.random and edit.old.kind == edit.new.kind == "sub")
+    return bool(_OF_THE_PEN.search(edit.kind)) or (
+        are_kin and not weighing.sides.random and edit.old.kind == edit.new.kind == "sub"
+    )
