@@ -17,17 +17,19 @@ from derive.meaning import families, statements
 from derive.meaning.facts import Variable
 from derive.meaning.held import Expr
 from derive.meaning.names import name_tree, symbol_name
+from derive.meaning.numerals import decimal
 from derive.meaning.reading import read
 from derive.meaning.setting import setting_of
 from derive.meaning.term import LAWS
 from derive.methods import newton
 from derive.methods.chains import Chain, Formula, Words
 from derive.methods.chances import chance, simplified
-from derive.methods.derivation import Derivation, decimal
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import recalling
 from derive.methods.fisher import differentiated
-from derive.methods.opening import open_with, tested
+from derive.methods.opening import open_with
 from derive.methods.record import Step
+from derive.methods.vetting import tested
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, num, relation, substitute
 

@@ -177,7 +177,8 @@ def kinks(
     edges = list(dict.fromkeys(_edges(body, variable)))
     if not any(breaks for _, breaks in edges):
         return []
-    far, points = mpf(10) ** 200, []
+    far = mpf(10) ** 200
+    points: list[Number] = []
     found: list[Number] = []
     hints: list[Number] = []
     for edge, breaks in edges:

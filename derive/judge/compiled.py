@@ -87,9 +87,8 @@ class _Compiler:
             case "sym":
                 return term.data in self.variables
             case "item":
-                return term.data in self.evaluator.world.setting.facts.data and term.args in map(
-                    _as_index, self.variables
-                )
+                is_indexed = term.args in [(sym(name),) for name in self.variables]
+                return term.data in self.evaluator.world.setting.facts.data and is_indexed
             case "diff":
                 is_low = term.args[2].op == "value" and term.args[2].data in (1, 2)
                 return is_low and term.args[0].ops <= _ELEMENTARY
@@ -156,10 +155,6 @@ class _Compiler:
                 return differences.derivative(lambda x: body((*point, x)), at(point).mid(), order, digits)
 
         return value
-
-
-def _as_index(name: str) -> tuple[Term]:
-    return (sym(name),)
 
 
 @lru_cache(maxsize=16)

@@ -199,7 +199,7 @@ class SymbolicProver:
             operations = atoms(to_sympy(term), sympy.Integral, sympy.Sum)
             try:
                 if len(operations) == 1:
-                    growth.refuse_divergent(operations.pop(), self.signs)
+                    growth.refuse_divergent(next(iter(operations)), self.signs)
             except Diverges:
                 return True
         return False

@@ -9,14 +9,14 @@ Expr: TypeAlias = Any
 
 
 @cache
-def _classes(kind: type) -> frozenset[type]:
+def _classes(kind: Any) -> frozenset[type]:
     return frozenset(kind.__mro__)
 
 
 @lru_cache(maxsize=16_384)
 def _contents(expression: Expr) -> frozenset[Expr]:
     """Every subexpression, and every class that one belongs to."""
-    return _classes(type(expression)).union((expression,), *map(_contents, expression.args))
+    return _classes(expression.__class__).union((expression,), *map(_contents, expression.args))
 
 
 def has(expression: Expr, *parts: Expr) -> bool:
@@ -24,9 +24,12 @@ def has(expression: Expr, *parts: Expr) -> bool:
     return not _contents(expression).isdisjoint(parts)
 
 
-def atoms(expression: Expr, *kinds: type) -> set[Expr]:
-    contents = _contents(expression)
-    return set() if contents.isdisjoint(kinds) else {part for part in contents if isinstance(part, kinds)}
+@lru_cache(maxsize=4096)
+def atoms(expression: Expr, *kinds: type) -> frozenset[Expr]:
+    if not has(expression, *kinds):
+        return frozenset()
+    own = (expression,) if isinstance(expression, kinds) else ()
+    return frozenset(own).union(*(atoms(argument, *kinds) for argument in expression.args))
 
 
 @lru_cache(maxsize=8192)

@@ -100,3 +100,10 @@ def release(expression: Expr) -> Expr:
 def rebuilt(expression: Expr, arguments: list[Expr]) -> Expr:
     """The expression on new arguments; itself if they are the old ones, since building is what costs."""
     return expression if tuple(arguments) == expression.args else expression.func(*arguments)
+
+
+def inward(expression: Expr) -> Expr:
+    """A caller's expression in the engine's own symbols."""
+    expression = sympy.sympify(expression, strict=True)
+    foreign = {found: symbol(found.name) for found in atoms(expression, sympy.Symbol) if found != symbol(found.name)}
+    return expression.xreplace(foreign) if foreign else expression

@@ -19,7 +19,11 @@ def refuse_vast(formula: Node, typed: Node) -> Node:
     if (is_gamma or formula.kind == "factorial") and (_value(formula.args[-1]) or 0) > LARGEST_FACTORIAL:
         raise InputError(f"this is a factorial of more than the limit, {LARGEST_FACTORIAL:,}", typed.start, typed.end)
     # SymPy leaves a power of e as it is, so only a tower of them is too large.
-    is_modest = formula.kind == "pow" and formula.args[0].is_("name", "e") and abs(_value(formula.args[1]) or 0) < 1e18
+    is_modest = (
+        formula.kind == "pow"
+        and formula.args[0].is_("name", "e")
+        and abs(_value(formula.args[1]) or Decimal(0)) < 10**18
+    )
     if formula.kind == "pow" and not is_modest and _digits(*map(_value, formula.args)) > settings.MAX_NUMBER_DIGITS:
         raise InputError(
             f"this number passes the limit of {settings.MAX_NUMBER_DIGITS:,} digits", typed.start, typed.end

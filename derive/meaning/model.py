@@ -9,11 +9,12 @@ from derive.meaning import statements
 from derive.meaning.facts import Facts, Law, Variable
 from derive.meaning.magnitude import refuse_vast_definitions
 from derive.meaning.names import call_parts, name_tree, symbol_name, symbols_in
-from derive.meaning.statements import INFINITY, declared, learn, point_letter, with_law
+from derive.meaning.statements import declared, learn, point_letter, with_law
+from derive.meaning.supports import interval, whole_range
 from derive.meaning.typeset import Typesetter, keyword, keyworded
 from derive.notation.parser import CLOSERS, OPENERS, parse_tokens
 from derive.notation.scanner import Dialect, Token, scan
-from derive.notation.tree import Node, bare, group, joined, members, negative, num, relation, substitute
+from derive.notation.tree import Node, bare, group, joined, members, num, relation, substitute
 
 _DOMAIN_WORDS = ("integer", "positive", "real")
 
@@ -234,7 +235,7 @@ def _own_law(facts: Facts, base: str, size: Node | None, written: Node, typeset:
         raise InputError(f"give the formula and then the support, as in `{example}`", written.start, written.end)
     own = {name_tree(base): name_tree(point)}
     support = [substitute(argument, own) for argument in arguments[1:]]
-    ends = _range(support, point) if discrete else _interval(support, point)
+    ends = whole_range(support, point) if discrete else interval(support, point)
     if ends is None:
         raise InputError(f"the support must bound `{point}`, as in `{example}`", arguments[1].start, arguments[-1].end)
     lower, upper = (bare(typeset(end)) for end in ends[:2])
@@ -245,49 +246,3 @@ def _own_law(facts: Facts, base: str, size: Node | None, written: Node, typeset:
     ):
         facts = facts.assuming(relation(upper, ">=" if discrete else ">", lower))
     return with_law(facts, base, size, law).with_integers(*whole)
-
-
-Ends = tuple[Node, Node, tuple[bool, bool]]
-
-
-def _range(support: list[Node], point: str) -> Ends | None:
-    first = support[0]
-    if first.kind == "rel" and first.signs in (("in",), ("=",)) and symbol_name(first.args[0]) == point:
-        values = [*members(bare(first.args[2])), *support[1:]]
-        steps = [int(value.text) for value in values[:-1] if value.text.isdigit()]
-        if any(value.kind == "dots" for value in values) and all(
-            b - a == 1 for a, b in zip(steps, steps[1:], strict=False)
-        ):
-            return values[0], INFINITY if values[-1].kind == "dots" else values[-1], (True, True)
-        if (
-            all(value.text.isdigit() for value in values)
-            and int(values[-1].text) - int(values[0].text) == len(values) - 1
-        ):
-            return values[0], values[-1], (True, True)
-        return None
-    ends = _interval(support, point)
-    inclusive = ends and all(
-        closed or statements.is_infinite(end) for end, closed in zip(ends[:2], ends[2], strict=True)
-    )
-    return ends if inclusive else None
-
-
-def _interval(support: list[Node], point: str) -> Ends | None:
-    if len(support) != 1 or support[0].kind != "rel":
-        return None
-    condition = support[0]
-    if condition.signs == ("in",):
-        stated = statements.membership(condition.args[0], condition.args[2])[0]
-        return _interval(stated, point) if stated else (negative(INFINITY), INFINITY, (False, False))
-    if condition.args[0].is_("group", "||") and condition.signs in (("<",), ("<=",)):
-        reach, closed = condition.args[2], condition.signs == ("<=",)
-        return (negative(reach), reach, (closed, closed)) if symbol_name(condition.args[0].args[0]) == point else None
-    operands, signs = list(condition.operands), list(condition.signs)
-    if set(signs) <= {">", ">="}:
-        operands, signs = operands[::-1], [sign.replace(">", "<") for sign in reversed(signs)]
-    places = [k for k, operand in enumerate(operands) if symbol_name(operand) == point]
-    if len(places) != 1 or not set(signs) <= {"<", "<="} or (len(operands), places[0]) not in ((2, 0), (2, 1), (3, 1)):
-        return None
-    operands, signs = [negative(INFINITY), *operands, INFINITY], ["<", *signs, "<"]
-    place = places[0]
-    return operands[place], operands[place + 2], (signs[place] == "<=", signs[place + 1] == "<=")

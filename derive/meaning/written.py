@@ -5,27 +5,22 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
 
 import sympy
 
 from derive.errors import Unwritable
-from derive.meaning.arrangement import OPEN, TRAILING, Layout, fraction, parts_of
-from derive.meaning.contents import atoms, free_symbols, has
+from derive.meaning.arrangement import Layout, fraction, parts_of
+from derive.meaning.contents import has
 from derive.meaning.held import Bracket, Expr, Held, Mean, Phi, Ranked, Slope, Variance, item_name, symbol
 from derive.meaning.names import name_tree
+from derive.meaning.ordering import factor_order, is_data, term_order
 from derive.meaning.signs import Signs
 from derive.meaning.typeset import applied, exponential
 from derive.notation import tree
 from derive.notation.tree import Node, group, joined, name, negative, num, op, product, relation
-from derive.notation.vocabulary import FUNCTIONS, GREEK
+from derive.notation.vocabulary import FUNCTIONS
 
 _FUNCTION_NAMES = {"Abs": "abs", "ceiling": "ceil", "gamma": "Gamma", "beta": "Beta", "Max": "max", "Min": "min"}
-# Where each kind of factor stands in a product.
-_PLACES: dict[Any, int] = {
-    sympy.binomial: -1, (sympy.gamma, sympy.factorial): 1, sympy.exp: 2, sympy.log: 3, Held: 4, (Mean, Variance): 5,
-    Bracket: 6, OPEN: 7, sympy.Integral: 8,
-}  # fmt: skip
 _RELATIONS = {"==": "="}
 
 
@@ -37,24 +32,6 @@ def derivative_sign(variable: Node, order: int = 1, letter: str = "partial") -> 
     if order == 1:
         return fraction(name(letter), product(name(letter), variable))
     return fraction(tree.power(name(letter), num(order)), product(name(letter), tree.power(variable, num(order))))
-
-
-_printed = lru_cache(maxsize=1024)(sympy.sstr)
-
-
-@dataclass(frozen=True)
-class _Alphabetical:
-    """The last tie-break in an order. Printing is slow, so it waits until there is a tie."""
-
-    expression: Expr
-
-    def __lt__(self, other: _Alphabetical) -> bool:
-        # To order the terms of a sum, SymPy's printer would compute every definite integral among them.
-        operations = atoms(self.expression, sympy.Integral, sympy.Sum) | atoms(
-            other.expression, sympy.Integral, sympy.Sum
-        )
-        order = "none" if any(operation.is_number for operation in operations) else None
-        return bool(_printed(self.expression, order=order) < _printed(other.expression, order=order))
 
 
 @dataclass(frozen=True)
@@ -199,7 +176,9 @@ class Writer:
             and (len(denominators) == 1 or len(expression.args) == 2)
         ):
             return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
-        written = [self(_with_means(term)) for term in sorted(expression.args, key=self.term_order)]
+        written = [
+            self(_with_means(term)) for term in sorted(expression.args, key=lambda term: term_order(term, self.focus))
+        ]
         first = next((k for k, term in enumerate(written) if term.kind != "neg"), 0)
         is_linear = all(base.is_Atom and power == 1 for base, power in factors)
         # Fractions in the variable have no order of degree to keep.
@@ -208,32 +187,13 @@ class Writer:
             written.insert(0, written.pop(first))
         return tree.total(*written)
 
-    def term_order(self, term: Expr) -> tuple[object, ...]:
-        factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(term.as_coeff_Mul()[1])]
-        degree = sum(power for base, power in factors if power.is_Integer and not base.is_number)
-        lead = next((k for k, variable in enumerate(self.focus) if has(term, variable)), len(self.focus))
-        in_lead = sum(power for base, power in factors if self.focus[lead : lead + 1] == (base,) and power.is_Rational)
-        names = sorted(_sum_rank(found.name) for found in free_symbols(term))
-        plain = all(base.is_Atom for base, _ in factors)
-        subtracted = term.could_extract_minus_sign()
-        return (
-            term.is_Rational,
-            lead,
-            has(term, *TRAILING) and subtracted,
-            -in_lead,
-            -degree if plain else 0,
-            subtracted,
-            names,
-            _Alphabetical(term),
-        )
-
     def oriented(self, base: Expr, even: bool) -> Expr:
         """A sum or its negative, whichever a lecturer would write: 1 - θ for a chance, and x - μ."""
         if not base.is_Add:
             return base
         if sign := self.signs.sign(base):
             return sign * base
-        first = min(base.args, key=lambda term: (not _is_data(term), self.term_order(term)))
+        first = min(base.args, key=lambda term: (not is_data(term), term_order(term, self.focus)))
         flipped = first.could_extract_minus_sign() and (
             even or all(term.could_extract_minus_sign() for term in base.args)
         )
@@ -272,22 +232,11 @@ class Writer:
         if exponents:
             factors.append((sympy.exp(sympy.Add(*exponents), evaluate=False), sympy.S.One))
         written = Layout(
-            self, abs(coefficient), sorted(factors, key=self.factor_order) if factors[1:] else factors
+            self,
+            abs(coefficient),
+            sorted(factors, key=lambda factor: factor_order(factor, self.focus)) if factors[1:] else factors,
         ).tree()
         return negative(written) if coefficient < 0 else written
-
-    def factor_order(self, factor: tuple[Expr, Expr]) -> tuple[object, ...]:
-        base, power = factor
-        kind = next((place for found, place in _PLACES.items() if isinstance(base, found)), 0)
-        varies = any(has(base, variable) or has(power, variable) for variable in self.focus[:1])
-        varies = varies or (
-            _is_data(base) and not isinstance(base, sympy.binomial) and not base.is_Add and power.is_Integer
-        )
-        names = sorted(_product_rank(found.name) for found in free_symbols(base))
-        offset = sum(abs(term.as_coeff_Mul()[0]) for term in base.args) if base.is_Add else 0
-        shape = 0 if base.is_Symbol or item_name(base) else len(base.args)
-        letter = [] if base.is_number else [(4, 0, "")] if item_name(base) else names[-1:]
-        return (kind if kind > 1 else 0, varies, kind, letter, shape, names, offset, _Alphabetical(base))
 
     def power(self, base: Expr, exponent: Expr) -> Node:
         written = self(base)
@@ -328,42 +277,3 @@ def _with_means(term: Expr) -> Expr:
 
 def _is_mixed(base: Expr) -> bool:
     return len({term.could_extract_minus_sign() for term in base.args}) == 2
-
-
-def _letter(symbol_name: str) -> str:
-    return symbol_name.rpartition("(")[2].rstrip(")").partition("_")[0].rstrip(")")
-
-
-@lru_cache(maxsize=1024)
-def _is_data(term: Expr) -> bool:
-    """Observations and random variables come first in a difference."""
-    letters = [_letter(found.name) for found in free_symbols(term)]
-    return has(term, sympy.core.function.AppliedUndef) or any(
-        len(k) == 1 and (k in "xyz" or k.isupper()) for k in letters
-    )
-
-
-def _sum_rank(symbol_name: str) -> tuple[int, int, str]:
-    letter = _letter(symbol_name)
-    if letter in GREEK:
-        return 1, list(GREEK).index(letter), symbol_name
-    return (0 if letter.isupper() else 2), 0, symbol_name
-
-
-def _product_rank(symbol_name: str) -> tuple[int, int, str]:
-    letter = _letter(symbol_name)
-    if letter in GREEK:
-        return 2, list(GREEK).index(letter), symbol_name
-    return (
-        (
-            4
-            if letter in "XYZWUVS" and letter.isupper()
-            else 3
-            if letter.isupper() or letter >= "t"
-            else 0
-            if letter == "n"
-            else 1
-        ),
-        0,
-        symbol_name,
-    )

@@ -9,12 +9,12 @@ from mpmath import mp
 from derive.errors import InputError
 from derive.judge import checks
 from derive.meaning.model import Model
+from derive.meaning.numerals import decimal, written_number
 from derive.meaning.tables import Counts
-from derive.methods.derivation import Derivation, decimal
+from derive.methods.derivation import Derivation
 from derive.methods.expected_counts import SMALL, Cell, one_way, shown, two_way
 from derive.methods.expecting import RECALLING
 from derive.methods.fitting import DIGITS
-from derive.methods.observations import written_number
 from derive.methods.outcomes import settling
 from derive.notation.tree import Node, num, op, product, total
 

@@ -15,10 +15,12 @@ from derive.judge import checks
 from derive.judge.arithmetic import Number
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, NormalQuantile, symbol
+from derive.meaning.numerals import decimal
 from derive.methods.chains import Chain
 from derive.methods.chances import chance
-from derive.methods.derivation import Derivation, decimal, listed
+from derive.methods.derivation import Derivation
 from derive.methods.level_sets import level_set
+from derive.methods.record import listed
 from derive.methods.statistics import randomness_of
 from derive.notation.tree import Node, group, joined, relation, substitute
 

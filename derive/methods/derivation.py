@@ -11,7 +11,6 @@ from dataclasses import replace
 import sympy
 from mpmath import mp
 
-from derive.algebra.factoring import factored
 from derive.errors import InputError, NoDerivation
 from derive.judge import checks
 from derive.judge.checks import Check
@@ -20,8 +19,9 @@ from derive.judge.verdicts import judge
 from derive.meaning import statements
 from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Facts
-from derive.meaning.held import Expr, symbol
+from derive.meaning.held import Expr, inward, symbol
 from derive.meaning.names import symbol_name
+from derive.meaning.numerals import decimal
 from derive.meaning.reading import read
 from derive.meaning.setting import setting_of
 from derive.meaning.signs import Signs, signs_of
@@ -29,6 +29,7 @@ from derive.meaning.symbolic import to_sympy
 from derive.meaning.written import Writer
 from derive.methods.arguments import Argument, argument
 from derive.methods.chains import Chain, Formula, Solution, Words, as_read
+from derive.methods.provisos import as_inequality
 from derive.methods.quoting import quoted
 from derive.methods.record import (
     Block,
@@ -40,10 +41,11 @@ from derive.methods.record import (
     Table,
     Text,
     Working,
+    listed,
 )
 from derive.notation.parser import parse
 from derive.notation.terminal import plain
-from derive.notation.tree import Node, name, negative, num, op, power, product, relation, substitute
+from derive.notation.tree import Node, name, num, product, relation, substitute
 
 
 class Derivation:
@@ -246,20 +248,7 @@ class Derivation:
 
     def positivity(self, quantity: Expr, signs: Signs | None = None) -> Node:
         """`quantity > 0`, without the factors whose sign is known."""
-        gap, signs = sympy.S.One, signs or self.signs
-        for factor in sympy.Mul.make_args(factored(quantity)):
-            base, exponent = factor.as_base_exp()
-            gap *= (
-                1
-                if signs.positive(factor)
-                else -1
-                if signs.positive(-factor)
-                else base
-                if exponent.is_odd or not exponent.is_Integer
-                else factor
-            )
-        smaller = -sympy.Add(*(term for term in sympy.Add.make_args(gap) if term.could_extract_minus_sign()))
-        larger = gap + smaller
+        larger, smaller = as_inequality(quantity, signs or self.signs)
         return self.formula("#2 < #1" if larger.is_number else "#1 > #2", larger, smaller)
 
     def table(self, header: Sequence[Words], rows: Sequence[Sequence[Formula]]) -> None:
@@ -341,16 +330,6 @@ class Derivation:
             self.facts, self._positive, self.provisos, self.focus, self.moments = before
 
 
-def listed(items: Sequence[Node | Text]) -> Text:
-    """a, b and c"""
-    words: list[str | Node] = []
-    for position, found in enumerate(items):
-        words += [" and " if position == len(items) - 1 else ", "] * bool(position) + list(
-            found if isinstance(found, tuple) else [found]
-        )
-    return tuple(words)
-
-
 def _after_opening(derivation: Derivation) -> list[Block]:
     """Its blocks less the statement of the model, whose last paragraph may have run on."""
     stated, (last, *rest) = derivation.opening[-1], derivation.blocks[len(derivation.opening) - 1 :]
@@ -367,22 +346,3 @@ def _without_ones(tree: Node, filled: set[int]) -> Node:
         if tree.args[-1] == num(1) and id(tree.args[-1]) in filled and tree.args[-2].is_("op", "*"):
             return product(*tree.args[:-2])
     return tree
-
-
-def inward(expression: Expr) -> Expr:
-    """A caller's expression in the engine's own symbols."""
-    expression = sympy.sympify(expression, strict=True)
-    foreign = {found: symbol(found.name) for found in atoms(expression, sympy.Symbol) if found != symbol(found.name)}
-    return expression.xreplace(foreign) if foreign else expression
-
-
-def decimal(value: Expr, digits: int) -> Node:
-    """Zeros at the end are kept where they are digits of a rounded value, as in 90.0990."""
-    style = {"min_fixed": -5, "max_fixed": digits + 1}
-    is_exact = mp.nstr(value, digits, **style) == mp.nstr(value, digits + 3, **style)
-    mantissa, _, exponent = mp.nstr(value, digits, strip_zeros=is_exact, **style).lstrip("-").partition("e")
-    written = num(mantissa.removesuffix(".0" if is_exact else "."))
-    if exponent:
-        scale = negative(num(-int(exponent))) if int(exponent) < 0 else num(int(exponent))
-        written = product(written, op("*"), power(num(10), scale))
-    return negative(written) if value < 0 else written

@@ -24,11 +24,12 @@ from derive.methods import transformations
 from derive.methods.chances import chance, settled
 from derive.methods.derivation import Derivation
 from derive.methods.moments import quantity_of
-from derive.methods.opening import open_with, tested
+from derive.methods.opening import open_with
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
 from derive.methods.statistics import in_few_variables, named_law, randomness_of
 from derive.methods.transformations import Piece, within
+from derive.methods.vetting import tested
 from derive.notation.tree import DOTS, Node, joined, relation, total
 
 _MOST_LISTED = 30

@@ -9,9 +9,10 @@ from mpmath import mp
 
 from derive.errors import InputError
 from derive.meaning.model import Model
+from derive.meaning.numerals import decimal
 from derive.meaning.tables import Counts
 from derive.methods import figures
-from derive.methods.derivation import Derivation, decimal
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import RECALLING
 from derive.methods.fitting import fitted_counts
 from derive.methods.record import Plot, Series

@@ -22,9 +22,10 @@ from derive.methods.chains import Chain
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting, Infinite
 from derive.methods.likelihood import refuse_latent, sample_means
-from derive.methods.opening import Part, fixing, open_with, tested
+from derive.methods.opening import Part, fixing, open_with
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
+from derive.methods.vetting import tested
 from derive.notation.tree import Node, group, name, num, product, total
 
 REGULARITY = "the support is free of $#1$, and the density may be differentiated under the integral or sum"

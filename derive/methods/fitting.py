@@ -17,12 +17,14 @@ from derive.judge.claims import Relation
 from derive.meaning.held import Expr, Held, Slope, symbol
 from derive.meaning.model import Model
 from derive.meaning.names import name_tree
+from derive.meaning.numerals import decimal
 from derive.meaning.setting import setting_of
 from derive.meaning.slopes import derivative
 from derive.meaning.statements import is_infinite
 from derive.meaning.tables import Counts, value_range
-from derive.methods.derivation import Derivation, decimal
-from derive.methods.opening import Part, open_with, tested
+from derive.methods.derivation import Derivation
+from derive.methods.opening import Part, open_with
+from derive.methods.vetting import tested
 from derive.notation.tree import Node, relation, total
 
 DIGITS = 40

@@ -16,12 +16,12 @@ from derive.methods import cutoffs, figures
 from derive.methods.chains import Chain
 from derive.methods.chances import chance, method_of, simplified
 from derive.methods.comparison import parameter_range
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
 from derive.methods.evidence import as_observed, as_random
 from derive.methods.observations import bind
 from derive.methods.outcomes import settling
 from derive.methods.ratio import Comparison, posed
-from derive.methods.record import Unsolved
+from derive.methods.record import Unsolved, listed
 from derive.methods.statistics import Reduction, in_few_variables, randomness_of
 from derive.notation.tree import Node, relation
 

@@ -13,9 +13,10 @@ from derive.meaning.model import Model
 from derive.methods.chances import event_of, over, settled
 from derive.methods.derivation import Derivation
 from derive.methods.evidence import as_random, evidence, require
-from derive.methods.opening import fixing, open_with, tested
+from derive.methods.opening import fixing, open_with
 from derive.methods.outcomes import settling
 from derive.methods.statistics import randomness_of, reduced
+from derive.methods.vetting import tested
 from derive.notation.tree import Node
 
 

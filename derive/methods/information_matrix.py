@@ -12,13 +12,14 @@ from derive.meaning.contents import has
 from derive.meaning.held import Expr, Mean, symbol
 from derive.meaning.model import Model
 from derive.meaning.slopes import derivative
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting, Infinite
 from derive.methods.fisher import REGULARITY, differentiated, with_constant_gathered
 from derive.methods.likelihood import refuse_latent
-from derive.methods.opening import fixing, open_with, tested
+from derive.methods.opening import fixing, open_with
 from derive.methods.outcomes import settling
-from derive.methods.record import Statement
+from derive.methods.record import Statement, listed
+from derive.methods.vetting import tested
 from derive.notation.tree import Node, num, relation
 
 

@@ -19,13 +19,15 @@ from derive.meaning.names import name_tree
 from derive.meaning.slopes import derivative
 from derive.methods.chances import chance
 from derive.methods.cutoffs import error_rate
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
 from derive.methods.evidence import as_observed, as_random, evidence, require
 from derive.methods.likelihood import sample_means
 from derive.methods.observations import Observed, bind
-from derive.methods.opening import Part, fixing, open_with, tested
+from derive.methods.opening import Part, fixing, open_with
 from derive.methods.outcomes import settling
+from derive.methods.record import listed
 from derive.methods.statistics import in_few_variables, named_law, randomness_of, reduced
+from derive.methods.vetting import tested
 from derive.notation.tree import Node, relation
 
 _QUANTILES = {"StudentT": "qt", "ChiSquared": "qchisq"}

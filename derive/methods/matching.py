@@ -16,11 +16,13 @@ from derive.meaning.data import Data
 from derive.meaning.held import Expr, Mean, Variance, item, symbol
 from derive.meaning.model import Model
 from derive.methods.chains import Chain
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.observations import bind
-from derive.methods.opening import open_with, tested
+from derive.methods.opening import open_with
 from derive.methods.outcomes import settling
+from derive.methods.record import listed
+from derive.methods.vetting import tested
 from derive.notation.tree import Node, relation
 
 

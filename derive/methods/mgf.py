@@ -13,9 +13,10 @@ from derive.meaning.model import Model
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting, Infinite
 from derive.methods.moments import quantity_of
-from derive.methods.opening import open_with, tested
+from derive.methods.opening import open_with
 from derive.methods.outcomes import settling
 from derive.methods.statistics import is_polynomial_in_sums, randomness_of, reduced
+from derive.methods.vetting import tested
 from derive.notation.tree import Node, num, relation
 
 

@@ -7,9 +7,10 @@ from derive.meaning.names import name_tree
 from derive.meaning.statements import depends_on
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
-from derive.methods.opening import open_with, tested
+from derive.methods.opening import open_with
 from derive.methods.outcomes import settling
 from derive.methods.statistics import is_polynomial_in_sums, randomness_of, reduced
+from derive.methods.vetting import tested
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, num
 

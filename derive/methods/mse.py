@@ -17,8 +17,9 @@ from derive.methods.comparison import compare, parameter_range
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.moments import within_reach
-from derive.methods.opening import fixing, open_with, tested
+from derive.methods.opening import fixing, open_with
 from derive.methods.outcomes import settling
+from derive.methods.vetting import tested
 from derive.notation.tree import Node
 
 

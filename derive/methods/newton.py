@@ -11,11 +11,11 @@ from derive.errors import NoDerivation
 from derive.judge import checks
 from derive.judge.arithmetic import Number, real
 from derive.meaning.held import Expr
+from derive.meaning.numerals import decimal, written_number
 from derive.meaning.python_source import written_body
 from derive.meaning.slopes import derivative
 from derive.meaning.written import call
-from derive.methods.derivation import Derivation, decimal
-from derive.methods.observations import written_number
+from derive.methods.derivation import Derivation
 from derive.notation.tree import Node, group, joined, name, num, relation, substitute, total
 
 DIGITS = 32

@@ -17,10 +17,11 @@ from derive.meaning.model import Model
 from derive.meaning.names import name_tree
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Infinite
-from derive.methods.opening import open_with, tested, total_mass
+from derive.methods.opening import open_with
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
 from derive.methods.statistics import named_law
+from derive.methods.vetting import tested, total_mass
 from derive.notation.tree import num, relation, substitute
 
 
@@ -69,7 +70,7 @@ def normalize(derivation: Derivation, model: Model, constant: str) -> None:
             value = derivation.formula(root)
             if judge(
                 derivation.facts, Relation(substitute(law.density, {unknown: value}), ">=", num(0))
-            ).kind != "wrong" and not derivation.signs.positive(-root * derivation.signs.sign(c)):
+            ).kind != "wrong" and not derivation.signs.positive(-derivation.signs.sign(c) * root):
                 break
         else:
             raise NoDerivation(

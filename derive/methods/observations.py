@@ -22,25 +22,16 @@ from derive.meaning.data import Data
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, Held, Ranked, item, items_in, rebuilt, symbol
 from derive.meaning.names import name_tree, symbol_name
+from derive.meaning.numerals import written_number
 from derive.meaning.statements import support_statement
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
 from derive.methods.opening import Part
+from derive.methods.record import listed
 from derive.notation.terminal import plain
-from derive.notation.tree import DOTS, Node, joined, negative, num, relation, substitute
+from derive.notation.tree import DOTS, Node, joined, num, relation, substitute
 
 _MOST_SHOWN = 12
 _LARGE = 60
-
-
-def written_number(value: Fraction) -> Node:
-    """As it was most likely typed: 2.5 rather than 5/2."""
-    places = next((k for k in range(13) if (value * 10**k).denominator == 1), None)
-    if places is None:
-        size = Node("frac", "", (num(abs(value.numerator)), num(value.denominator)))
-    else:
-        digits = str(int(abs(value) * 10**places)).rjust(places + 1, "0")
-        size = num(f"{digits[:-places]}.{digits[-places:]}" if places else digits)
-    return negative(size) if value < 0 else size
 
 
 @dataclass

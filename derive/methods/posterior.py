@@ -31,10 +31,11 @@ from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting
 from derive.methods.likelihood import joint_density, refuse_latent, sample_means, support_bounds
 from derive.methods.observations import Observed, bind
-from derive.methods.opening import Part, open_with, tested, total_mass
+from derive.methods.opening import Part, open_with
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
 from derive.methods.summaries import Posterior, Wanted
+from derive.methods.vetting import tested, total_mass
 from derive.notation.tree import EMPTY, Node, joined, members, name, num, product, relation, substitute
 
 

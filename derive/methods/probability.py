@@ -9,8 +9,9 @@ from derive.meaning.model import Model
 from derive.meaning.names import symbol_name, symbols_in
 from derive.methods.chances import chance, method_of, simplified
 from derive.methods.derivation import Derivation
-from derive.methods.opening import open_with, tested
+from derive.methods.opening import open_with
 from derive.methods.outcomes import settling
+from derive.methods.vetting import tested
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, group, joined
 

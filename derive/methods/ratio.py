@@ -26,9 +26,10 @@ from derive.methods.evidence import as_random, data_parts, evidence
 from derive.methods.level_sets import turning_points
 from derive.methods.likelihood import joint_density, sample_means
 from derive.methods.observations import bind
-from derive.methods.opening import Part, fixing, open_with, tested
+from derive.methods.opening import Part, fixing, open_with
 from derive.methods.outcomes import settling
 from derive.methods.statistics import randomness_of
+from derive.methods.vetting import tested
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, product, relation, substitute
 

@@ -1,6 +1,6 @@
 """What a derivation is made of: prose, chains of judged steps, tables, and results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from derive.judge.claims import Claim, Verdict
@@ -106,3 +106,13 @@ class Statement:
     right: Node
     conditions: tuple[Node, ...] = ()
     sign: str = "="
+
+
+def listed(items: Sequence[Node | Text]) -> Text:
+    """a, b and c"""
+    words: list[str | Node] = []
+    for position, found in enumerate(items):
+        words += [" and " if position == len(items) - 1 else ", "] * bool(position) + list(
+            found if isinstance(found, tuple) else [found]
+        )
+    return tuple(words)

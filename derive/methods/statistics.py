@@ -25,7 +25,7 @@ from derive.meaning.statements import point_letter
 from derive.methods import extremes
 from derive.methods.derivation import Derivation
 from derive.methods.expecting import Expecting, Infinite
-from derive.methods.opening import inside_support, total_mass
+from derive.methods.vetting import inside_support, total_mass
 from derive.notation.tree import name, op, product, relation
 
 

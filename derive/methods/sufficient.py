@@ -12,12 +12,13 @@ from derive.errors import NoDerivation
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, Ranked, symbol
 from derive.meaning.model import Model
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
 from derive.methods.evidence import as_random, data_parts
 from derive.methods.likelihood import joint_density, refuse_latent, support_bounds
-from derive.methods.opening import fixing, open_with, tested
+from derive.methods.opening import fixing, open_with
 from derive.methods.outcomes import settling
-from derive.methods.record import Statement
+from derive.methods.record import Statement, listed
+from derive.methods.vetting import tested
 from derive.notation.tree import group, joined
 
 

@@ -16,11 +16,13 @@ from derive.judge.claims import Maximum
 from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, symbol
+from derive.meaning.numerals import decimal
 from derive.meaning.statements import support_statement
-from derive.methods.derivation import Derivation, decimal
+from derive.methods.derivation import Derivation
 from derive.methods.fisher import differentiated
-from derive.methods.opening import Part, total_mass
+from derive.methods.opening import Part
 from derive.methods.outcomes import settling
+from derive.methods.vetting import total_mass
 from derive.notation.tree import Node, substitute
 
 

@@ -7,9 +7,9 @@ import sympy
 
 from derive.errors import InputError
 from derive.meaning.held import Expr
+from derive.meaning.numerals import written_number
 from derive.meaning.tables import Chances
 from derive.methods.derivation import Derivation
-from derive.methods.observations import written_number
 from derive.methods.outcomes import settling
 from derive.methods.record import Statement
 from derive.notation.tree import Node, num, total

@@ -21,7 +21,8 @@ from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
 from derive.meaning.slopes import derivative
 from derive.meaning.statements import support_statement
-from derive.methods.derivation import Derivation, listed
+from derive.methods.derivation import Derivation
+from derive.methods.record import listed
 from derive.notation.tree import EMPTY, Node, op
 
 

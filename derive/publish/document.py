@@ -7,8 +7,9 @@ from fractions import Fraction
 from mpmath import mp
 
 from derive.meaning.names import name_tree
-from derive.methods.derivation import Derivation, decimal, listed
-from derive.methods.record import Block, Heading, NoAnswer, Paragraph, Step, Table, Text, Unsolved
+from derive.meaning.numerals import decimal
+from derive.methods.derivation import Derivation
+from derive.methods.record import Block, Heading, NoAnswer, Paragraph, Step, Table, Text, Unsolved, listed
 from derive.notation.terminal import plain
 from derive.notation.tree import Node, relation
 from derive.notation.vocabulary import LETTERS
