@@ -192,7 +192,7 @@ def kinks(
             zeros = roots.zeros(compiled.of_numbers(evaluator, edge, [variable], values), [*points, *hints], poles=True)
             # Next to 0, an edge such as e^x - 1 vanishes by rounding alone.
             zeros = [] if len(zeros) >= len(points) else [zero for zero in zeros if abs(zero) != 1 / far]
-        zeros = [zero for zero in zeros if lower < zero < upper]
+        zeros = [zero for zero in zeros if max(lower, -far) < zero < min(upper, far)]
         hints += [zero for zero in zeros if zero not in hints]
         found += zeros * breaks
     distinct: list[Number] = []
