@@ -2,6 +2,7 @@
 
 import pytest
 
+import derive
 from derive.judge.claims import Follows, Relation
 from derive.judge.verdicts import judge
 from derive.meaning.facts import MATRIX_QUALITIES, Facts, Variable
@@ -175,3 +176,15 @@ def test_a_witness_shows_matrices_on_which_the_step_fails():
         ]
 
     assert times(a, b) != times(b, a)
+
+
+def test_a_condition_on_a_table_holds_of_every_entry():
+    binary, total = r"y_{ij} \in \{0, 1\}", r"\sum_{i=1}^n \sum_{j=1}^m"
+    assert verdict(binary, f"{total} y_{{ij}}^2 = {total} y_{{ij}}").confirmed
+    refuted = verdict(binary, f"{total} y_{{ij}}^2 = 2 {total} y_{{ij}}")
+    assert {value for name, value in refuted.witness.items() if name.startswith("y")} in ({"1"}, {"0", "1"})
+
+
+def test_words_after_a_gap_may_head_an_equation_of_their_own():
+    report = derive.check(r"We get $$\chi^2 = 75.4, \quad \text{d.f.} = 8 - 1 - 1 = 6$$", suffix=".md")
+    assert [step.verdict.kind for step in report.steps] == ["given", "given", "proved"]

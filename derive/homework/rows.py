@@ -25,6 +25,7 @@ _LAYOUTS = (
 # What is left of `Step 1:` at the head of a formula.
 _NUMBERED = [("num", True), ("op", ":")]
 _LINKING_WORDS = re.compile(r"\W*(?:and|or|so|for|if|as|at|where|with|when|since|by|then|thus|hence)\b", re.I)
+_OF_A_REASON = re.compile(r"\b(?:which|that|this|it|is|are|i\.?e|from|\w+ing)\b", re.I)
 
 
 @dataclass
@@ -221,12 +222,17 @@ def _with_arrows(tokens: Tokens) -> Tokens:
 
 
 def _as_names(tokens: Tokens) -> Tokens:
-    """Words that an operator acts on, as in `\\text{bias}^2 + \\text{const}`, are symbols; so is a family after ~."""
+    """Words that an operator acts on, as in `\\text{bias}^2 + \\text{const}`, are symbols; so is a family after ~.
+
+    So are words that head an equation of their own, as in `χ² = 75.4, \\quad \\text{d.f.} = 6`.
+    """
     named = list(tokens)
     for position, token in enumerate(tokens):
         before, after = tokens[position - 1] if position else token, tokens[min(position + 1, len(tokens) - 1)]
         acted_on = before.kind == "rel" or (before.kind == "op" and before.text in "+-*/")
         acts = after.kind == "op" and after.text in "+*/^"
+        heads_a_clause = position and (before.kind == "gap" or before[:2] in (("op", ","), ("op", ";")))
+        acts |= bool(heads_a_clause and after[:2] == ("rel", "=") and not _OF_A_REASON.search(token.text))
         if (
             token.kind == "text"
             and (acted_on or acts)

@@ -26,11 +26,25 @@ def for_item(condition: Term, name: str, indices: tuple[int, ...]) -> list[Term]
     """What a condition on x_i, or on x itself, says of one item."""
     if name not in condition.free or condition.has("array"):
         return []
-    if index := running_index(condition):
-        return [condition.put(index, number(indices[0]))] if len(indices) == 1 else []
+    if (index := running_index(condition)) and len(indices) == 1:
+        return [condition.put(index, number(indices[0]))]
+    if index:
+        return _for_entry(condition, name, indices)
     if any(part.op == "item" and part.data == name for part in condition.walk()):
         return []
     return [condition.put(name, Term("item", tuple(map(number, indices)), name))]
+
+
+def _for_entry(condition: Term, name: str, indices: tuple[int, ...]) -> list[Term]:
+    """Of a table. What is said of y_ii is said of its diagonal alone."""
+    for entry in (part for part in condition.walk() if part.op == "item" and part.data == name):
+        letters = [index.data for index in entry.args if index.op == "sym" and index.data in condition.free]
+        places = dict(zip(letters, indices, strict=False))
+        if len(entry.args) == len(indices) and tuple(map(places.get, letters)) == indices:
+            for letter, place in places.items():
+                condition = condition.put(letter, number(place))
+            return [condition]
+    return []
 
 
 def bearing(setting: Setting, terms: Sequence[Term], extra: Sequence[Term]) -> tuple[Term, ...]:

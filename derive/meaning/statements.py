@@ -226,8 +226,15 @@ def _in_set(facts: Facts, subjects: list[Node], region: Node) -> Facts:
     for subject in subjects:
         conditions, whole = membership(subject, region)
         facts = facts.assuming(*conditions)
-        facts = facts.with_integers(base_name(subject)) if whole else facts
+        facts = facts.with_integers(base_name(subject), *_table_of(subject)) if whole else facts
     return facts
+
+
+def _table_of(subject: Node) -> list[str]:
+    """The y of y_ij."""
+    indices = [part for part in subject.args[1].args if part.kind != "op"] if subject.kind == "sub" else []
+    is_entry = len(indices) > 1 and all(index.is_("name", *INDEX_LETTERS) for index in indices)
+    return [base_name(subject.args[0])] if is_entry else []
 
 
 def membership(subject: Node, region: Node) -> tuple[list[Node], bool]:
