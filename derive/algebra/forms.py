@@ -27,12 +27,16 @@ def gathered(expression: Expr) -> Expr:
         return expression
     coefficient, rest = expression.as_coeff_Mul()
     pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(rest)]
-    if len({base for base, _ in pairs if not base.is_Rational}) == len(pairs):
+    if len({base for base, _ in pairs}) == len(pairs) and not any(map(_is_power_of_a_fraction, expression.args)):
         return expression
     exponents: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
     for base, exponent in pairs:
         exponents[base] += exponent
     return sympy.Mul(coefficient, *(base**exponent for base, exponent in exponents.items()))
+
+
+def _is_power_of_a_fraction(factor: Expr) -> bool:
+    return bool(factor.is_Pow and factor.base.is_Rational and not factor.base.is_Integer)
 
 
 def joined_powers(product: Expr) -> Expr:

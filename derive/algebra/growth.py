@@ -36,10 +36,13 @@ def _of_factor(factor: Expr, variable: Expr, point: Expr, signs: Signs) -> Expr 
         return -power if point == 0 else power
     if base.is_number and point.is_finite and degree(power, variable):
         return sympy.S.Zero
+    if point.is_Rational and not has(power, variable) and (line := linear(base, variable)):
+        if line[0].is_Rational and line[1].is_Rational:
+            return -power if line[0] + line[1] * point == 0 else sympy.S.Zero
     if point == sympy.oo:
         return _at_infinity(factor, variable, signs.between(variable, 0, sympy.oo))
     h = symbol("<far>")
-    moved = factor.xreplace({variable: sympy.sign(point) * h if point.is_infinite else point + 1 / h})
+    moved = factor.xreplace({variable: -h if point.is_infinite else point + 1 / h})
     return _at_infinity(moved, h, signs.given(h))
 
 
@@ -51,7 +54,11 @@ def _at_infinity(expression: Expr, h: Expr, signs: Signs) -> Expr | None:
         if not has(factor, h) or isinstance(base, sympy.log):
             continue
         if has(power, h):
-            own = None if has(base, h) else _of_exponential(power * sympy.log(base), h, signs)
+            own = (
+                None
+                if has(base, h)
+                else _of_exponential(power if base is sympy.E else power * sympy.log(base), h, signs)
+            )
         elif base == h:
             own = power
         else:

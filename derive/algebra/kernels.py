@@ -1,6 +1,7 @@
 """The integrals that a statistician knows at sight: gamma, beta and normal kernels, and plain antiderivatives."""
 
 from dataclasses import dataclass, field
+from math import perm
 
 import sympy
 
@@ -184,7 +185,10 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     if not line or shape.logs or not (shape.power.is_Integer and 0 <= shape.power <= 40):
         return None
     by_parts = sympy.Add(
-        *((-1) ** k * (x**shape.power).diff(x, k) / line[1] ** (k + 1) for k in range(shape.power + 1))
+        *(
+            (-1) ** k * perm(shape.power, k) * x ** (shape.power - k) / line[1] ** (k + 1)
+            for k in range(shape.power + 1)
+        )
     )
     return constant * factored(by_parts) * sympy.exp(
         shape.exponent

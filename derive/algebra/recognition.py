@@ -12,7 +12,7 @@ from derive.algebra.ratios import term_ratio
 from derive.algebra.substitutions import split_integrand
 from derive.algebra.tidying import tidy
 from derive.meaning.contents import has
-from derive.meaning.held import Expr
+from derive.meaning.held import Expr, replaced
 from derive.meaning.signs import Signs
 from derive.meaning.slopes import derivative
 
@@ -56,7 +56,7 @@ def from_mgf(mgf: Expr, t: Expr, least: Expr, discrete: bool, signs: Signs) -> t
 
     The first cumulants fix the only member of each family that it could be.
     """
-    slope = derivative(separated(sympy.log(mgf), signs).replace(sympy.Abs, lambda positive: positive), t)
+    slope = derivative(replaced(separated(sympy.log(mgf), signs), sympy.Abs, lambda positive: positive), t)
     mean, variance = (tidy(found.xreplace({t: 0}), signs) for found in (slope, derivative(slope, t)))
     if has(mean, sympy.nan, sympy.zoo) or has(variance, sympy.nan, sympy.zoo) or variance == 0:
         return None

@@ -23,6 +23,7 @@ from derive.algebra.tidying import tidy
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held
 from derive.meaning.signs import Signs
+from derive.meaning.symbolic import binomial
 
 _WRITTEN_OUT, _ADDED_UP, _HIGHEST_POWER = 6, 1000, 12
 
@@ -148,18 +149,18 @@ def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, s
         ways = (
             factored(sympy.expand_func(sympy.binomial(j + a - 1, a - 1)))
             if a.is_Integer and 0 < a < 5
-            else sympy.binomial(j + a - 1, j)
+            else binomial(j + a - 1, j)
         )
         return Known("the negative binomial series", ways * z**j, 0, last, (1 - z) ** -a, skipped, inside)
     if not endless and above == [-last] and not below:
         p, q = (-z).as_numer_denom()
         p, q = (p / (p + q), q / (p + q)) if z.is_Rational and z < 0 else (-p, -q) if signs.sign(q) < 0 else (p, q)
         return Known(
-            "the binomial theorem", sympy.binomial(last, j) * p**j * q ** (last - j), 0, last, (p + q) ** last, skipped
+            "the binomial theorem", binomial(last, j) * p**j * q ** (last - j), 0, last, (p + q) ** last, skipped
         )
     if not endless and z == 1 and len(above) == 2 and len(below) == 1 and -last in above:
         marked, others = last - sum(above) - 2 * last, below[0] + last - 1
-        term = sympy.binomial(marked, j) * sympy.binomial(others, last - j)
+        term = binomial(marked, j) * binomial(others, last - j)
         return Known("Vandermonde's identity", term, 0, last, sympy.binomial(marked + others, last), skipped)
     return None
 

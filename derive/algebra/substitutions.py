@@ -48,7 +48,7 @@ def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: S
     if not direction or None in ends:
         return None
     inside = signs.between(u, ends[0], ends[1])
-    body = integral.function.xreplace({x: backward}) * direction * derivative(backward, u)
+    body = sympy.Mul(integral.function.xreplace({x: backward}), direction * derivative(backward, u))
     constant, varying = split_integrand(_simplified(body, u, inside), u, inside)
     return constant * sympy.Integral(varying, (u, *ends))
 
@@ -80,7 +80,7 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
                 factors += [(-1) ** (own * power), (-inner) ** (own * power)] if turned else [part**power]
         else:
             factors.append(factor)
-    constant, varying = split(sympy.Mul(*factors), x)
+    constant, varying = split(body if tuple(factors) == body.args else sympy.Mul(*factors), x)
     varying = gathered(varying)
     for factor in atoms(varying, sympy.exp) & set(sympy.Mul.make_args(varying)):
         offset, rest = factor.args[0].as_independent(x, as_Add=True)
@@ -93,7 +93,8 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
         for term in sympy.Add.make_args(factor.args[0]):
             scale, part = split(term, x)
             like[part] += scale
-        varying = varying.xreplace({factor: sympy.exp(sympy.Add(*(scale * part for part, scale in like.items())))})
+        if (exponent := sympy.Add(*(scale * part for part, scale in like.items()))) != factor.args[0]:
+            varying = varying.xreplace({factor: sympy.exp(exponent)})
     more, varying = split(varying, x)
     return gathered(constant * more), varying
 

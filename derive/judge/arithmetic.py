@@ -19,6 +19,8 @@ Values: TypeAlias = Mapping[str, Number]
 NIL, UNIT = mpf(0), mpf(1)
 # An exponent of more bits than this is past any use, and slow.
 _MOST_BITS = 2500
+# At a precision above this, Arb repays the conversion of its arguments.
+_LONG_BITS = 150
 
 
 class Undefined(Exception):
@@ -84,7 +86,7 @@ def whole(value: Number) -> int:
 
 def exp(x: Number) -> Number:
     if mp.mag(x) <= _MOST_BITS or mp.isinf(x):
-        return mp.exp(x)
+        return (mp.prec > _LONG_BITS and accurately(arb.exp, x)) or mp.exp(x)
     if x < 0:
         return NIL
     raise Overflow("a number is too large")
@@ -101,13 +103,15 @@ def power(base: Number, exponent: Number) -> Number:
         return exp(exponent * mp.log(base))
     if base < 0 and not mp.isint(exponent):
         return base ** whole(exponent)
-    return base**exponent
+    return (
+        mp.prec > _LONG_BITS and base > 0 and not mp.isint(exponent) and accurately(pow, base, exponent)
+    ) or base**exponent
 
 
 def _log(x: Number) -> Number:
     if x <= 0:
         raise Undefined
-    return mp.log(x)
+    return (mp.prec > _LONG_BITS and accurately(arb.log, x)) or mp.log(x)
 
 
 def _gamma(x: Number) -> Number:

@@ -99,10 +99,14 @@ def _given(signs: Signs, expression: Expr, strict: bool) -> Signs:
 def _between(signs: Signs, variable: Expr, lower: Expr, upper: Expr, whole: bool) -> Signs:
     integers = signs.integers | {variable.name} if whole else signs.integers - {variable.name}
     inside = Signs(tuple(pair for pair in signs.known if not has(pair[0], variable)), integers)
+    return _within(inside, variable, lower, upper, whole)
+
+
+def _within(signs: Signs, variable: Expr, lower: Expr, upper: Expr, whole: bool) -> Signs:
     for smaller, larger in ((lower, variable), (variable, upper)):
         if not has(smaller, sympy.oo, -sympy.oo) and not has(larger, sympy.oo, -sympy.oo):
-            inside = inside.given(larger - smaller, strict=not whole)
-    return inside
+            signs = signs.given(larger - smaller, strict=not whole)
+    return signs
 
 
 def _unindexed(expression: Expr) -> Expr:
@@ -209,6 +213,6 @@ def signs_of(setting: Setting) -> Signs:
                 signs = signs if has(gap, sympy.oo, -sympy.oo) else signs.given(gap, condition.data == "<")
     for name, density in setting.densities.items():
         with suppress(NoDerivation):
-            for end, side in ((to_sympy(density.lower), 1), (to_sympy(density.upper), -1)):
-                signs = signs if end.is_infinite else signs.given(side * (symbol(name) - end), not density.discrete)
+            ends = to_sympy(density.lower), to_sympy(density.upper)
+            signs = _within(signs, symbol(name), *ends, density.discrete)
     return signs

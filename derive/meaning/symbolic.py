@@ -23,6 +23,11 @@ def gamma(argument: Expr, bound: int = 12) -> Expr:
     return sympy.gamma(argument, evaluate=not _is_large(argument, bound))
 
 
+def binomial(n: Expr, k: Expr) -> Expr:
+    """SymPy is slow to find that it can do nothing where k is no number."""
+    return sympy.binomial(n, k, evaluate=bool(k.is_number) and not _is_large(k))
+
+
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     name: getattr(sympy, name)
     for name in "exp log sin cos tan cot sec sinh cosh tanh atan asin acos floor erf erfc erfinv sign polygamma".split()
@@ -33,7 +38,7 @@ _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     "min": sympy.Min,
     "gamma": gamma,
     "factorial": lambda n: sympy.factorial(n, evaluate=not _is_large(n)),
-    "binomial": lambda n, k: sympy.binomial(n, k, evaluate=not _is_large(k)),
+    "binomial": binomial,
     "beta": lambda a, b: gamma(a) * gamma(b) / gamma(a + b),
     "Phi": Phi,
     "qnorm": lambda p, mean=0, sd=1: mean + sd * NormalQuantile(p),

@@ -66,11 +66,12 @@ def normalize(derivation: Derivation, model: Model, constant: str) -> None:
             .equals(total_mass(law, law.density), "definition")
             .follow(moves)
         )
+        sign = derivation.signs.sign(c)
         for root in equations.roots(chain.value - 1, c, derivation.signs):
             value = derivation.formula(root)
             if judge(
                 derivation.facts, Relation(substitute(law.density, {unknown: value}), ">=", num(0))
-            ).kind != "wrong" and not derivation.signs.positive(-derivation.signs.sign(c) * root):
+            ).kind != "wrong" and not (sign and derivation.signs.positive(-sign * root)):
                 break
         else:
             raise NoDerivation(
