@@ -101,6 +101,9 @@ def test_an_event_far_from_the_first_nodes_is_not_taken_for_impossible():
         r"\sqrt{x/y} = \sqrt{xy}/y",
         r"\sqrt{x(x-1)} \sqrt{x/(x-1)} = x",
         r"\frac{d}{dx} \sqrt{xy} = \frac12 \sqrt{y/x}",
+        r"\exp(\frac12 \log(xy) + \frac12 \log(x/y)) = x",
+        r"\sqrt{x^{2n}} \sum_{i=1}^n 1 = n x^n",
+        r"\sum_{i=1}^n \sqrt{x_i/x_1} \sqrt{x_i x_1} = \sum_{i=1}^n x_i",
         r"2 \cdot 3x(z+9) + a \le (3x)^4 + (z+9)^2 + a",
     ],
 )

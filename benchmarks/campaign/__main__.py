@@ -37,6 +37,8 @@ class Topic:
     facts: Facts = REAL
     words: str = NUMBERS
     sign: str = "="
+    # Whether its laws are misapplied, so that the slip is in the law itself.
+    is_misuse: bool = False
 
 
 TOPICS = [
@@ -69,6 +71,13 @@ TOPICS = [
         rf"Let $A$, $B$ and $C$ be $2 \times 2$ matrices. {NUMBERS}",
     ),
     Topic(steps.integrals, 1),
+    Topic(
+        steps.signs,
+        3,
+        parse_model("n integer; n >= 1", REAL).facts,
+        rf"Let $n \ge 1$ be an integer. {NUMBERS}",
+        is_misuse=True,
+    ),
 ]
 
 
@@ -79,6 +88,10 @@ def labelled(random: Random, topics: list[Topic]) -> Iterator[tuple[Topic, Formu
         [topic] = random.choices(topics, [topic.share for topic in topics])
         left, right = topic.rewrite(random)
         points = random.sample(pools[topic.rewrite is steps.binomial], 60)
+        if topic.is_misuse:
+            if oracle.holds(left, topic.sign, right, points) is False:
+                yield topic, left, right, False
+            continue
         is_sound = oracle.holds(left, topic.sign, right, points[:3])
         assert is_sound is not False, f"the oracle refutes a law: {written(left, random)}, {written(right, random)}"
         if not is_sound:

@@ -83,6 +83,22 @@ def powers(random: Random) -> Pair:
     return in_context(random, random.choice(laws), real(random))
 
 
+def signs(random: Random) -> Pair:
+    """Laws of roots and logarithms, at numbers of either sign. Many then fail."""
+    u, v, w = (polynomial(random, [x, y, z, a]) for _ in range(3))
+    laws = [
+        (sqrt(u * v) * sqrt(u * w), u * sqrt(v * w)),
+        (sqrt(u / v), sqrt(u * v) / v),
+        (sqrt(u**2 * v), u * sqrt(v)),
+        (sqrt(u**3 * v), u * sqrt(u * v)),
+        (sqrt(u ** (2 * n)), u**n),
+        (exp(log(u * v) / 2 + log(u / v) / 2), u),
+        (log(u**2 * v**2), 2 * log(u * v)),
+        (sqrt(u**2 * v**2), size(u) * size(v)),
+    ]
+    return in_context(random, random.choice(laws), real(random))
+
+
 def sums(random: Random) -> Pair:
     u, v, k = polynomial(random, [x_i, y_i]), polynomial(random, [x_i, y_i, i]), polynomial(random, [a, b])
     laws = [

@@ -15,7 +15,7 @@ from derive.judge.draws import STYLES
 from derive.judge.rough import Point, closure, is_elementary
 from derive.judge.testing import Test, has_kink
 from derive.judge.worlds import Key, Premises, World
-from derive.meaning.term import ZERO, Term
+from derive.meaning.term import ZERO, Term, roots_in
 
 _POOL, _DRAWS, _VALLEYS, _DESCENTS, _MOVES = 100, 500, 40, 6, 80
 _LARGEST_TERM, _RESCALINGS = 300, 24
@@ -75,11 +75,21 @@ class _Search:
                     point, here = moved, found
         return point
 
-    def worst(self) -> Point | None:
+    def drawn(self, count: int) -> list[Point]:
         pools = {name: self.pool(name) for name in self.names}
         if not pools or not all(pools.values()):
-            return None
-        points: list[Point] = [{name: self.random.choice(pool) for name, pool in pools.items()} for _ in range(_DRAWS)]
+            return []
+        columns = [self.random.choices(pool, k=count) for pool in pools.values()]
+        return [dict(zip(pools, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def furthest_apart(self) -> Point | None:
+        """For an identity. Where that holds the margin is flat, so there is no slope to follow."""
+        margins = ((-abs(rough.value(self.margin, point, 0)), point) for point in self.drawn(_DRAWS * 4))
+        apart = sorted((pair for pair in margins if pair[0] < _CLEARLY_BELOW), key=lambda pair: pair[0])
+        return next((point for _, point in apart if self.admits(point)), None)
+
+    def worst(self) -> Point | None:
+        points = self.drawn(_DRAWS)
         points += map(self.in_valley, points[:_VALLEYS])
         ranked = sorted(((rough.value(self.margin, p, math.inf), p) for p in points), key=lambda pair: pair[0])
         # The very lowest tend to lie along one asymptote, so the starts thin out down the list.
@@ -89,14 +99,16 @@ class _Search:
         return point if margin < 0 else None
 
 
-def _searched(smaller: Term, larger: Term, premises: Premises) -> Iterator[World]:
+def _searched(smaller: Term, larger: Term, premises: Premises, is_identity: bool = False) -> Iterator[World]:
     """Elementary functions of plain symbols are cheap enough, in floating point, to be searched."""
     facts = premises.setting.facts
     try:
         search = _Search(smaller, larger, list(filter(is_elementary, premises.conditions)), premises.integers)
     except OverflowError:
         return
-    if not {*facts.variables, *facts.sizes, *facts.data} & set(search.names) and (point := search.worst()):
+    if {*facts.variables, *facts.sizes, *facts.data} & set(search.names):
+        return
+    if point := search.furthest_apart() if is_identity else search.worst():
         world = World(premises, _FAR_OUT, "hunt")
         world.values.update((name, Fraction(repr(value))) for name, value in point.items())
         yield world
@@ -125,11 +137,7 @@ def _rescaled(world: World, names: frozenset[str]) -> Iterator[World]:
 
 def _may_turn(terms: tuple[Term, ...]) -> bool:
     """The root of a square is a kink too."""
-    powers = (part.args for term in terms for part in term.walk() if part.op == "pow")
-    return has_kink(terms) or any(
-        base.has("pow", "mul") and not (exponent.op == "num" and exponent.data.denominator == 1)
-        for base, exponent in powers
-    )
+    return has_kink(terms) or any(base.has("pow", "mul") for term in terms for base, _ in roots_in(term))
 
 
 def suspects(test: Test, premises: Premises) -> Iterator[World]:
@@ -138,16 +146,16 @@ def suspects(test: Test, premises: Premises) -> Iterator[World]:
         return
     if len(sides := test.ordered or test.terms) != 2 or max(side.size for side in sides) > _LARGEST_TERM:
         return
-    if all(map(is_elementary, sides)):
-        for smaller, larger in [sides] if test.ordered else [sides, sides[::-1]]:
-            yield from filter(World.settle, _searched(smaller, larger, premises))
-        return
+    if is_plain := all(map(is_elementary, sides)):
+        yield from filter(World.settle, _searched(sides[0], sides[1], premises, is_identity=not test.ordered))
+        if test.ordered:
+            return
     free = sides[0].free | sides[1].free
     kinks = (part.args[0] for side in sides for part in side.walk() if part.op == "fn" and part.data == "abs")
     for inner in dict.fromkeys(kink for kink in kinks if kink.free <= free and is_elementary(kink)):
         for smaller, larger in ((inner, ZERO), (ZERO, inner)):
             yield from filter(World.settle, _searched(smaller, larger, premises))
-    if all(is_elementary(side, _FINITE) for side in sides) and (first := premises.world(STYLES[0])):
+    if not is_plain and all(is_elementary(side, _FINITE) for side in sides) and (first := premises.world(STYLES[0])):
         # Under a law with a density, each world costs a quadrature.
         if not premises.setting.densities:
             yield from filter(World.settle, _rescaled(first, free))

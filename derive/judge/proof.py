@@ -35,6 +35,11 @@ class Prover:
 
         return SymbolicProver(self.setting, self.conditions, self.integers)
 
+    def keeps_signs(self, *terms: Term) -> bool:
+        from derive.algebra.branches import may_lose_a_sign
+
+        return not may_lose_a_sign(terms, self.symbolic.signs)
+
     def relation(self, left: Term, sign: str, right: Term) -> bool:
         if sign == "=" and identities.are_identical(left, right, self.conditions):
             return True
@@ -45,16 +50,16 @@ class Prover:
             sides = as_functionals(left, self.setting), as_functionals(right, self.setting)
             if sides != (left, right) and identities.are_identical(*sides, self.conditions):
                 return True
-        return self.symbolic.relation(left, sign, right)
+        return self.symbolic.relation(left, sign, right) and self.keeps_signs(left, right)
 
     def constant(self, left: Term, right: Term, variables: tuple[str, ...], ratio: bool) -> bool:
         if identities.differ_by_constant(left, right, variables, ratio, self.conditions):
             return True
-        return self.symbolic.constant(left, right, variables, ratio)
+        return self.symbolic.constant(left, right, variables, ratio) and self.keeps_signs(left, right)
 
     def follows(self, premise: Term, conclusion: Term) -> bool:
         if all(line.op == "cmp" and line.data == "=" for line in (premise, conclusion)):
             first, second = (line.args[0] - line.args[1] for line in (premise, conclusion))
             if identities.are_multiples(first, second, self.conditions):
                 return True
-        return self.symbolic.follows(premise, conclusion)
+        return self.symbolic.follows(premise, conclusion) and self.keeps_signs(premise, conclusion)

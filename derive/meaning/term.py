@@ -168,5 +168,16 @@ def conjuncts(term: Term) -> list[Term]:
     return [part for member in term.args for part in conjuncts(member)] if term.op == "and" else [term]
 
 
+def roots_in(term: Term) -> list[tuple[Term, Term]]:
+    """The base and exponent of each power that may not be whole. exp(c log b) counts as one of b, with its exponent."""
+    found = []
+    for part in term.walk() if term.has("pow", "fn") else ():
+        exponent = part.args[-1] if part.op == "pow" or (part.op == "fn" and part.data == "exp") else ZERO
+        if exponent.op != "num" or exponent.data.denominator > 1:
+            logarithms = [inner.args[0] for inner in exponent.walk() if inner.op == "fn" and inner.data == "log"]
+            found += [(base, exponent) for base in (*part.args[:-1], *logarithms) if base.free]
+    return found
+
+
 ZERO, ONE, TWO, MINUS_ONE, HALF = number(0), number(1), number(2), number(-1), number(Fraction(1, 2))
 INFINITY = Term("const", (), "infty")
