@@ -118,3 +118,86 @@ def test_a_product_may_end_at_a_dot():
 def test_a_name_from_far_above_may_be_given_anew(sentences, kind):
     between = "That will be of use. " * sentences
     assert last(f"Let $Q = a^2 + 2$. {between}Then $$(a + 1)(a - 1) + 2 = a^2 + 1 = Q$$").kind == kind
+
+
+def in_proof(*lines, premise="Something holds.", words="We have"):
+    rows = " \\\\\n".join(lines)
+    return f"**Theorem:** {premise}\n\n**Proof:** {words}\n$$\\begin{{split}}\n{rows}\n\\end{{split}}$$"
+
+
+def accused(text):
+    return [step.line for step in derive.check(text, suffix="md").wrong]
+
+
+def test_a_miscopy_is_found_in_a_step_that_cannot_be_settled_whole():
+    found = last(in_proof("h(X) - h(Y) + h(X) &= 2 h(X) + h(Y)"))
+    assert found.kind == "wrong"
+
+
+def test_a_lost_transpose_that_the_next_line_restores_is_wrong():
+    text = in_proof(r"(A x)^T (A x) + x^T x &= x^T A A x + x^T x", r"&= x^T (A^T A x + x)")
+    assert 5 in accused(text)
+
+
+def test_the_witness_of_a_step_with_opaque_parts_names_them():
+    found = last(in_proof(r"g &= \frac{f_X(y)}{2 y} - \frac{f_X(-y)}{2 y} = \frac{1}{2 y} [f_X(y) + f_X(-y)]"))
+    assert found.kind == "wrong"
+    assert not any("part" in name for name in found.witness)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"E(D^2) &= E(D)",
+        r"z^T K^T z &= -z^T K z",
+        r"-p \log p - q \log q + (p + q) \log s &= -p \log p - q \log q + s \log s",
+        r"\left( \sum_{i=1}^n y_i \right)^2 - \sum_{i=1}^n y_i^2 &= -\sum_{i=1}^n y_i^2",
+        r"V D U^T U D V^T + \lambda V V^T &= V (D^2 + \lambda I) V^T",
+    ],
+)
+def test_a_proof_may_rest_on_what_it_does_not_say(line):
+    assert accused(in_proof(line)) == []
+
+
+def test_a_term_that_was_said_to_vanish_may_change_its_sign():
+    text = in_proof(r"X^T V e &= 0_p") + "\nso\n$$ b^T b + 2 b^T X^T V e + c^T c = b^T b + c^T c - 2 b^T X^T V e $$"
+    assert accused(text) == []
+
+
+@pytest.mark.parametrize(("words", "is_accused"), [("Multiplying out,", True), ("In the other class,", False)])
+def test_a_name_may_be_restated_for_another_case(words, is_accused):
+    assert bool(accused(in_proof("Q &= (u + v)^2") + f"\n{words}\n$$ Q = u^2 - 2uv + v^2 $$")) == is_accused
+
+
+@pytest.mark.parametrize(("subject", "kind"), [("The entropy is", "undecided"), ("The sum is", "wrong")])
+def test_an_entropy_may_be_in_bits(subject, kind):
+    assert last(rf"{subject} $$ \log 2 + \frac{{1}}{{2}} \log 2 = 1.5 $$").kind == kind
+
+
+def test_the_values_of_plus_or_minus_may_change_places():
+    assert last(r"$$ x = \frac{1 \pm \sqrt{(a-b)^2}}{2} = \frac{1 \pm (b-a)}{2} $$").confirmed
+
+
+def test_a_derivative_is_taken_at_an_estimate():
+    text = r"Let $L(b) = -n \log b$. Then $$ \frac{d^2 L(\hat{b})}{d b^2} = %s $$"
+    assert last(text % r"\frac{n}{\hat{b}^2}").confirmed
+    assert not last(text % "0").confirmed
+
+
+def test_a_ratio_of_stated_values_is_checked():
+    text = r"We have $M(s) = \frac{2 v}{n-1}$ and $M(t) = \frac{2n-1}{n^2} v$. So $$ \frac{M(t)}{M(s)} = 1 - \frac{%s}{2n^2} $$"
+    assert last(text % "3n-1").confirmed
+    assert last(text % "3n+1").kind == "wrong"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$ F \sim F(k, m), \quad \text{if} \quad r = 0 $$ Thus $$ r (k + 1) = r k $$",
+        r"Let $X$ be a discrete random variable. Then $$ P(X = y + 1) = P(X = y - 1) $$",
+        r"Let $z = x - \mu$ and $A = \int_{-\infty}^\infty z e^{-z^2} dz$. Then $$ A + 0 = [e^{-z}]_{\infty}^{-\infty} $$",
+        r"Let $y = X \beta + \varepsilon$. Then $$ p(y | \beta) \propto \exp(-y^2) $$ and $$ p(y | \beta) \propto \exp(y) $$",
+    ],
+)
+def test_a_degenerate_world_confirms_nothing(text):
+    assert not last(text).confirmed

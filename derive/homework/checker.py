@@ -231,7 +231,7 @@ class Checker:
             if finding.weighing and finding.verdict.confirmed:
                 self.scope.refresh(finding.weighing.sides.mentioned - self.scope.valued)
             lines.append(self._record(chain, position, finding, started).line)
-            if position and (pair := guarded(partial(between_neighbours, *working.found[-2:]), lambda _: None)):
+            if position and (pair := guarded(partial(between_neighbours, *working.found[-2:], cues), lambda _: None)):
                 working.found[-2:] = pair
                 for place, found in enumerate(pair, position - 1):
                     self._revise(chain, place, found)

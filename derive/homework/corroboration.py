@@ -25,18 +25,21 @@ _FEW_EQUATIONS = 8
 _RECENT_SENTENCES = 12
 
 
-def corroborated(finding: Finding, cues: Cues) -> Finding:
+def corroborated(finding: Finding, cues: Cues, repeats: bool = False) -> Finding:
     if finding.weighing is None or finding.verdict.kind not in ("wrong", "undecided", "cited"):
         return finding
-    is_long = cues.in_theorem or len(finding.weighing.scope.ledger) > _FEW_EQUATIONS
     found = _reheard(finding, finding.weighing)
     if found.verdict.kind != "wrong" or found.weighing is None:
         return found
     if _renames(finding.weighing):
         return replace(finding, verdict=undecided("it may give a name from further up a new meaning; if so, say so"))
-    if is_long and not speaks_for_itself(found.weighing):
+    if _is_long(cues, finding.weighing) and not speaks_for_itself(found.weighing, repeats):
         return replace(finding, verdict=undecided("it fails as it stands, but may rest on something said before it"))
     return found
+
+
+def _is_long(cues: Cues, weighing: Weighing) -> bool:
+    return cues.in_theorem or len(weighing.scope.ledger) > _FEW_EQUATIONS
 
 
 def _reheard(finding: Finding, weighing: Weighing) -> Finding:
@@ -69,8 +72,6 @@ def _as_it_stands(weighing: Weighing) -> Finding | None:
     if not isinstance(claim, Relation) or claim.sign != "=" or claim.variables:
         return None
     found = inference.balanced_rewriting(weighing)
-    if found is None:
-        return None
     simpler = list(inference.plainer(weighing, found))
     if not simpler and found.used:
         simpler = [Hearing(weighing.scope.copy(), replace(claim, left=found.left, right=found.right))]
@@ -83,7 +84,7 @@ def _as_it_stands(weighing: Weighing) -> Finding | None:
     return None
 
 
-def between_neighbours(into: Finding, out_of: Finding) -> tuple[Finding, Finding] | None:
+def between_neighbours(into: Finding, out_of: Finding, cues: Cues) -> tuple[Finding, Finding] | None:
     """The two steps around a line that is at odds with both its neighbours, while they agree with each other."""
     first, second = into.weighing, out_of.weighing
     if not (first and second) or "undecided" not in (into.verdict.kind, out_of.verdict.kind):
@@ -98,9 +99,16 @@ def between_neighbours(into: Finding, out_of: Finding) -> tuple[Finding, Finding
     refutation = next((w for w in (second, first) if w.first.kind == "wrong" and not w.by_earlier), None)
     if refutation is None or not shapes.symbols(line) <= shapes.symbols(before) | shapes.symbols(after):
         return None
-    if (shapes.moments(line) and not (refutation.sides.random and mending(refutation))) or not replace(
-        first, claim=Relation(before, "=", after)
-    ).verdict.confirmed:
+    if shapes.moments(line) and not refutation.sides.random:
+        return None
+    if not replace(first, claim=Relation(before, "=", after)).verdict.confirmed:
+        return None
+    # An unread fact may be put in and taken out again, but then no edit mends the line.
+    if (shapes.moments(line) or _is_long(cues, first)) and not any(
+        mending(way, True)
+        for way in (first, replace(second, claim=Relation(after, "=", line)))
+        if way.first.kind == "wrong"
+    ):
         return None
     return (
         Finding(_swapped(refutation.first) if refutation is second else first.first, first),

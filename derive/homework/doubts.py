@@ -219,6 +219,11 @@ def _on_notation(sides: Sides) -> Iterator[str]:
     reaches = {part.args[1:] for term in sides.terms for part in term.walk() if part.op == "sum"}
     if len(reaches) > 1 and any(part.is_("big", "sum") and part.args[0].kind == "empty" for part in written):
         yield "a sum has no limits; its range would settle the step"
+    sums = [part for term in sides.terms for part in term.walk() if part.op == "sum"]
+    for name in sorted({symbol_name(part.args[0]) or "" for part in written if part.is_("accent", "bar")} & listed):
+        ends = {part.args[2] for part in sums if name in part.args[0].free}
+        if len(ends) > 1 and all(end.op == "sym" for end in ends):
+            yield Vague(f"it is not stated over how many {shown(name)}ᵢ the mean is taken")
     for operator, operand in shapes.moments(sides.left) + shapes.moments(sides.right):
         if (found := symbol_name(bare(operand))) in setting_of(facts).parameters - facts.variables.keys():
             yield f"{operator}({shown(found)}) may be meant as a function of {shown(found)}"

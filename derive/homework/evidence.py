@@ -10,12 +10,15 @@ from derive import settings
 from derive.homework import shapes
 from derive.homework.diagnosis import REVERSED, diverges, mending
 from derive.homework.edits import Edit, edits
+from derive.homework.rewriting import occurrences
 from derive.homework.weighing import Weighing
 from derive.judge.claims import Relation
 from derive.judge.verdicts import holds
 from derive.meaning.names import symbol_name, symbols_in
 from derive.meaning.statements import depends_on
+from derive.notation.tree import Node
 
+_FEW_SYMBOLS = 5
 _OF_THE_PEN = re.compile("sign|factor of 2|exponent|wrong number|lost square|a power|by one|twice|inverse")
 
 
@@ -35,18 +38,17 @@ def _both_ways(weighing: Weighing) -> Iterator[Weighing]:
         yield from [turned] * (turned.first.kind == "wrong")
 
 
-def is_miscopied(weighing: Weighing) -> bool:
-    """Whether the right side is the left, copied with one slip that puts no symbol for another."""
-    before, after = weighing.sides.left, weighing.sides.right
+def is_miscopied(before: Node, after: Node) -> bool:
+    """Whether one formula is another, copied with one slip that puts no symbol for another."""
     candidates = islice(edits(after, before), settings.MAX_EDITS)
     return any(edit.applied(after) == before and "symbol" not in edit.kind for edit in candidates)
 
 
-def speaks_for_itself(weighing: Weighing) -> bool:
+def speaks_for_itself(weighing: Weighing, repeats: bool = False) -> bool:
     """Whether a small edit mends the step, and is unlikely to do so by chance.
 
     A step that rests on an unread remark seldom has such an edit. It has one most often where a law was misread, or
-    where plain numbers leave many to choose from.
+    where plain numbers leave many to choose from. With `repeats`, the right side is meant to say the left again.
     """
     sides, claim = weighing.sides, weighing.claim
     left, right = shapes.symbols(sides.left), shapes.symbols(sides.right)
@@ -56,7 +58,10 @@ def speaks_for_itself(weighing: Weighing) -> bool:
         return left == right and is_near_miss(weighing)
     if claim.sign in REVERSED:
         return left == right and not sides.random and holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign]))
-    if sides.random & weighing.scope.having("worded") or diverges(weighing):
+    if sides.random & weighing.scope.having("worded") or diverges(weighing) or may_be_meant(weighing):
+        return False
+    # Nobody writes a line to change nothing, so the one change that it makes is meant.
+    if not repeats and (is_miscopied(sides.left, sides.right) or is_miscopied(sides.right, sides.left)):
         return False
     edit = mending(weighing)
     if edit and edit.kind == "a sign":
@@ -65,17 +70,45 @@ def speaks_for_itself(weighing: Weighing) -> bool:
         return bool(right) and _is_of_the_pen(edit, weighing)
     if is_near_miss(weighing) and (right or not sides.random):
         return True
-    is_balanced = left == right or (sides.terms[0].free == sides.terms[1].free and not sides.random)
-    found = (mending(way, True) for way in _both_ways(weighing) if is_balanced)
-    edit = next(filter(None, found), None)
-    # Variables that have one law may stand for each other.
-    return bool(edit and _keeps_matrices(edit, weighing) and not (sides.random and "symbol" in edit.kind))
+    if left == right or (sides.terms[0].free == sides.terms[1].free and not sides.random):
+        edit = mending(weighing, True)
+        if edit is None and left == right:
+            edit = next(filter(None, map(mending, _both_ways(weighing))), None)
+        return edit is not None and _hides_nothing(edit, weighing)
+    return False
+
+
+def may_be_meant(weighing: Weighing) -> bool:
+    """Whether even a change of sign may be right: it is a short statement about matrices, or part of it is 0."""
+    sides = weighing.sides.left, weighing.sides.right
+    # Only equations that no world met can have been overlooked.
+    zeros = [e for e in weighing.scope.ledger if not e.held and (e.right.args or (e.right,))[0].is_("num", "0")]
+    keys = {equation.key for equation in zeros if equation.right.kind in ("num", "sub")}
+    if any(occurrences(side, keys) for side in sides):
+        return True
+    is_short = all(len(list(symbols_in(side))) <= _FEW_SYMBOLS for side in sides)
+    return is_short and any(map(shapes.is_transposed, (*sides[0].walk(), *sides[1].walk())))
+
+
+def _hides_nothing(edit: Edit, weighing: Weighing) -> bool:
+    """Whether no usual reason is known for which the step might hold without the edit."""
+    if edit.kind == "a lost term":
+        return False
+    # Variables that have one law may stand for each other, and an indicator is its own square.
+    is_of_a_variable = "symbol" in edit.kind or (
+        _is_of_a_power(edit) and shapes.symbols(edit.old) & weighing.sides.random
+    )
+    return not (weighing.sides.random and is_of_a_variable) and _keeps_matrices(edit, weighing)
+
+
+def _is_of_a_power(edit: Edit) -> bool:
+    return bool(re.search("square|power", edit.kind))
 
 
 def _keeps_matrices(edit: Edit, weighing: Weighing) -> bool:
     """A matrix may drop out of a product by being a projection, or orthogonal."""
     old, new = Counter(symbols_in(edit.old)), Counter(symbols_in(edit.new))
-    changed = old if re.search("square|power", edit.kind) else (old - new) + (new - old)
+    changed = old if _is_of_a_power(edit) else (old - new) + (new - old)
     return not any(_is_matrix(name, weighing) for name in changed)
 
 
@@ -91,7 +124,7 @@ def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
         return False
     # A matrix or an indicator may well be its own square.
     is_matrix = edit.old.kind != "sub" and any(_is_matrix(name, weighing) for name in shapes.symbols(edit.old))
-    if re.search("square|power", edit.kind) and (weighing.sides.random or is_matrix):
+    if _is_of_a_power(edit) and (weighing.sides.random or is_matrix):
         return False
     # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
     names = {symbol_name(edit.old), symbol_name(edit.new)}

@@ -69,10 +69,10 @@ def simplified(hearing: Hearing) -> Iterator[Hearing]:
     yield hearing
 
 
-def balanced_rewriting(hearing: Hearing) -> Rewriting | None:
-    """The first rewriting, if any, after which the right side holds no symbol or mean that the left does not."""
+def balanced_rewriting(hearing: Hearing) -> Rewriting:
+    """The first rewriting after which the right side holds no symbol that the left does not; else the step itself."""
     choices = islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS)
-    return next(filter(_is_balanced, choices), None)
+    return next(filter(_is_balanced, choices), Rewriting(hearing.sides.left, hearing.sides.right))
 
 
 def _is_balanced(found: Rewriting) -> bool:

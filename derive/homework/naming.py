@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from derive.homework import laws, posing, randomness, restating, roles, shapes
+from derive.homework.corroboration import corroborated
 from derive.homework.cues import Cues
 from derive.homework.defining import definition, invert
 from derive.homework.evidence import is_near_miss
 from derive.homework.findings import Finding, Working, given
 from derive.homework.hearing import undecided
-from derive.homework.rewriting import canonical
+from derive.homework.rewriting import canonical, occurrences
 from derive.homework.scope import Scope, head_of
 from derive.homework.weighing import Weighing
 from derive.judge.claims import Relation
@@ -112,7 +113,8 @@ def _named(working: Working, left: Node, right: Node, key: str, head: str) -> Fi
         laws.settle_by_density(scope, parts[1][0], right)
     if finding := _of_a_law(working, left, right):
         return finding
-    if is_known and parts and not depends_on(scope.facts, right) & {symbol_name(part) for part in parts[1]}:
+    is_at_estimate = parts and any(part.kind == "accent" for part in left.args[-1].walk()) and head not in "fpq"
+    if is_known and parts and (is_at_estimate or not depends_on(scope.facts, right) & set(map(symbol_name, parts[1]))):
         if (old := scope.facts.definitions.get(key)) and old.parameters != tuple(map(symbol_name, parts[1])):
             return None
     if not is_known:
@@ -212,7 +214,8 @@ def _is_introduced(cues: Cues) -> bool:
 def _claimed(working: Working, weighing: Weighing) -> Finding | None:
     """A link that looks like a definition may be a claim: of a density, or of a name that an earlier equation holds."""
     left, right = weighing.sides.left, weighing.sides.right
-    is_stated = any(equation.key == canonical(left) for equation in working.scope.ledger)
+    keys = {equation.key for equation in working.scope.ledger}
+    is_stated = canonical(left) in keys or any(map(call_parts, occurrences(left, keys)))
     if (
         working.cues.denied
         or not (is_stated or call_parts(left) and not _is_introduced(working.cues))
@@ -224,4 +227,7 @@ def _claimed(working: Working, weighing: Weighing) -> Finding | None:
         return Finding(weighing.first, weighing)
     if (verdict := weighing.by_earlier) and verdict.confirmed:
         return Finding(verdict, weighing)
+    if is_stated and not shapes.is_name(left):
+        if (found := corroborated(Finding(weighing.verdict, weighing), working.cues)).verdict.kind == "wrong":
+            return found
     return restating.against_earlier(working, left, right)

@@ -10,6 +10,7 @@ from itertools import islice
 
 from derive.errors import InputError
 from derive.homework import inference, shapes
+from derive.homework.evidence import may_be_meant
 from derive.homework.findings import Finding
 from derive.homework.hearing import Hearing
 from derive.homework.miscopies import OTHER, Miscopy, miscopies
@@ -19,7 +20,7 @@ from derive.homework.steps import Slip
 from derive.homework.weighing import Weighing
 from derive.judge.claims import Relation, Verdict
 from derive.meaning.sorts import NO_SHAPES
-from derive.notation.tree import Node
+from derive.notation.tree import Node, num
 
 _MOST_MISCOPIES = 4
 
@@ -27,7 +28,7 @@ _MOST_MISCOPIES = 4
 def proofread(weighing: Weighing, later: Sequence[Node] = (), repeats: bool = False) -> Finding | None:
     """`later` are the lines that the right side goes on to. With `repeats`, it is meant to say the left again."""
     claim = weighing.claim
-    if not isinstance(claim, Relation) or claim.sign not in ("=", "propto"):
+    if not isinstance(claim, Relation) or claim.sign not in ("=", "propto") or may_be_meant(weighing):
         return None
     sources = inference.sources_of(weighing)
     onward = list(miscopies(claim.right, later))
@@ -41,6 +42,9 @@ def proofread(weighing: Weighing, later: Sequence[Node] = (), repeats: bool = Fa
     for found in islice(suspects.values(), _MOST_MISCOPIES):
         mended = replace(weighing, claim=replace(claim, right=found.mended))
         if canonical(claim.left) != found.mended and not inference.confirms(mended):
+            continue
+        # Many edits make a formula vanish, and a left side that was misread often does.
+        if inference.confirms(replace(mended, claim=Relation(found.mended, "=", num(0)))):
             continue
         if found.mended not in restored or not _is_detour(mended, claim):
             scope = weighing.scope.copy()
@@ -61,7 +65,9 @@ def _is_never_meant(found: Miscopy, weighing: Weighing) -> bool:
     line, scope = weighing.sides.right, weighing.scope
     if found.kind == "a power":
         is_matrix = scope.arrays.get(found.after) == "matrix"
-        return not is_matrix and (found.after == ")" or not (shapes.moments(line) or scope.having("binary") or weighing.sides.random))
+        return not is_matrix and (
+            found.after == ")" or not (shapes.moments(line) or scope.having("binary") or weighing.sides.random)
+        )
     return found.kind != OTHER
 
 

@@ -20,9 +20,7 @@ def against_earlier(working: Working, left: Node, right: Node) -> Finding | None
     """The slip, where a name is given a formula that does not agree with the one that it was last given."""
     cues, scope = working.cues, working.scope
     earlier = scope.last_stated(left)
-    if not (
-        earlier and earlier.standing in ("sure", "unsure") and cues.chain.display and cues.carries_on(earlier)
-    ):
+    if not (earlier and earlier.standing in ("sure", "unsure") and cues.chain.display and cues.carries_on(earlier)):
         return None
     if cues.to_show or cues.denied or any(set(node.signs) & shapes.ORDERINGS for node in working.trailing):
         return None
@@ -49,7 +47,10 @@ def against_proof(scope: Scope, goal: Equation, cues: Cues) -> Finding | None:
     if found is None or found.weighing is None:
         return None
     is_sure = (
-        reached[-1].standing == "sure" or found.slip or is_miscopied(found.weighing) or is_near_miss(found.weighing)
+        reached[-1].standing == "sure"
+        or found.slip
+        or is_miscopied(reached[-1].right, goal.right)
+        or is_near_miss(found.weighing)
     )
     return found if is_sure else None
 
@@ -60,7 +61,7 @@ def _disagreement(scope: Scope, earlier: Equation, value: Node, cues: Cues) -> F
         return None
     weighing = Weighing(scope, Relation(earlier.right, "=", value), references=cues.references(0))
     is_other = weighing.first.kind == "wrong" and (weighing.sides.new or weighing.sides.lost)
-    found = None if is_other else corroborated(Finding(weighing.verdict, weighing), cues)
+    found = None if is_other else corroborated(Finding(weighing.verdict, weighing), cues, repeats=True)
     if not (found and (found.verdict.kind == "wrong" or found.verdict.confirmed)):
         found = proofread(weighing, repeats=True)
     if not found or found.verdict.kind != "wrong":

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from derive.errors import Unread
 from derive.meaning import extents
-from derive.meaning.names import symbol_name
+from derive.meaning.names import call_parts, symbol_name
 from derive.meaning.signatures import GENERIC_LETTERS
 from derive.meaning.term import INFINITY, ONE, TWO, ZERO, Term, combined, compare, number, sym
 from derive.notation.terminal import plain
-from derive.notation.tree import EMPTY, Node, bare, members, num
+from derive.notation.tree import EMPTY, Node, bare, members, num, substitute
 from derive.notation.vocabulary import UPRIGHT_D
 
 if TYPE_CHECKING:
@@ -184,14 +184,31 @@ def _differentiate(reader: Reader, body: Node, variables: list[Node]) -> Term:
     if written.kind == "pow" and written.args[1].is_("name", "T", "top"):
         return Term("transpose", (_differentiate(reader, body, [written.args[0], *variables[1:]]),))
     squared = written.kind == "pow" and written.args[1].is_("num", "2")
-    variable = symbol_name(written.args[0] if squared else written)
+    letter = written.args[0] if squared else written
+    variable = symbol_name(letter)
+    # dℓ(θ̂)/dθ is the derivative at θ̂.
+    if _is_call_at(body, hatted := _hatted(letter)) and letter not in substitute(body, {hatted: EMPTY}).walk():
+        letter, variable = hatted, symbol_name(hatted)
     if variable is None:
         raise Unread(f"a derivative by `{plain(written)}` is not read", written.start, written.end)
-    point = reader.term(written.args[0] if squared else written)
+    point = reader.term(letter)
     order = 1 if squared else next((k for k, other in enumerate(variables) if other != written), len(variables))
     with reader.binding(variable) as bound:
         slope = Term("diff", (_differentiate(reader, body, variables[order:]), point, number(order)), bound)
     return slope / (TWO * point) if squared else slope
+
+
+def _hatted(letter: Node) -> Node:
+    return (
+        letter.with_args(_hatted(letter.args[0]), letter.args[1])
+        if letter.kind == "sub"
+        else Node("accent", "hat", (letter,))
+    )
+
+
+def _is_call_at(body: Node, point: Node) -> bool:
+    parts = call_parts(body)
+    return parts is not None and any(point in argument.walk() for argument in parts[1])
 
 
 def evaluation_bracket(reader: Reader, node: Node) -> Term | None:
