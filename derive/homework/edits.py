@@ -199,7 +199,7 @@ def _brackets(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
     inner = node.args[0] if node.is_("group", *BRACKETS) else node
     if inner is not node and inner.kind == "add" and inner.args[-1].kind == "product":
         *kept, freed = inner.args[-1].args
-        if kept and kept[-1].kind not in ("op", "fn", "big") and symbol_name(freed):
+        if kept[-1].kind not in ("op", "fn", "big") and symbol_name(freed):
             yield product(group(total(*inner.args[:-1], product(*kept))), freed), "a misplaced bracket"
 
 

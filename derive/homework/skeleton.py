@@ -49,7 +49,10 @@ class _Cutter:
             return self.letter(node, is_number=True) or node
         if node.kind in ("int", "sub", "cases") or symbol_name(node):
             return node
-        return node.with_args(*self.factors(node)) if node.kind == "product" else node.map(self.cut)
+        if node.kind != "product":
+            return node.map(self.cut)
+        factors = self.factors(node)
+        return node.with_args(*factors) if factors[1:] else factors[0]
 
     def factors(self, product: Node) -> list[Node]:
         rest = list(product.args)
