@@ -1,4 +1,4 @@
-"""Numeric checks: a closed form beside a value that mpmath computes from the density, without it."""
+"""Numeric checks: a closed form beside a value that is computed from the density, without it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from operator import itemgetter
+from operator import add, itemgetter, mul
 from typing import TYPE_CHECKING
 
 from flint import arb, ctx
@@ -122,14 +122,16 @@ class _Compiler:
         if term.op in ("mul", "and"):
             factors = factors_of(term) if term.op == "mul" else term.args
             events = [self.closure(part) for part in factors if part.op in _EVENTS]
-            return _product(events, [self.closure(part) for part in factors if part.op not in _EVENTS])
+            rest = self.joined([part for part in factors if part.op not in _EVENTS], "mul")
+            return _unless_ruled_out(events, rest) if events else rest
+        if term.op == "add":
+            return self.joined(term.args, "add")
+        if term.op == "pow" and self.is_constant(term.args[1]):
+            base, exponent = self.closure(term.args[0]), arb(term.args[1].data)
+            return lambda point: base(point) ** exponent
         parts = [self.closure(part) for part in term.args]
         first, last = parts[0], parts[-1]
         match term.op:
-            case "add" if len(parts) == 2:
-                return lambda point: first(point) + last(point)
-            case "add":
-                return lambda point: sum([part(point) for part in parts], ZERO)
             case "pow":
                 return lambda point: first(point) ** last(point)
             case "cmp":
@@ -144,6 +146,30 @@ class _Compiler:
         if len(parts) == 1:
             return lambda point: applied(first(point))
         return lambda point: applied(first(point), last(point))
+
+    def is_constant(self, term: Term) -> bool:
+        return term.op == "value" and self.takes(term)
+
+    def joined(self, terms: Sequence[Term], op: str) -> Closure:
+        """A sum or a product. Calls cost more than arithmetic, so the commonest shapes have closures of their own."""
+        join, neutral = (add, ZERO) if op == "add" else (mul, ONE)
+        constant = next(filter(self.is_constant, terms), None)
+        place = terms.index(constant) if constant else None
+        parts = [self.closure(term) for k, term in enumerate(terms) if k != place]
+        start = arb(constant.data) if constant else neutral
+        match parts:
+            case [only]:
+                return lambda point: join(start, only(point))
+            case [first, second] if not constant:
+                return lambda point: join(first(point), second(point))
+
+        def value(point: Sequence[Ball]) -> Ball:
+            total = start
+            for part in parts:
+                total = join(total, part(point))
+            return total
+
+        return value
 
     def derivative(self, term: Term) -> Closure:
         inside = _Compiler(self.evaluator, [*self.variables, term.data], self.values)
@@ -176,22 +202,21 @@ def _finite(closure: Closure) -> Closure:
     return value
 
 
-def _product(events: list[Closure], factors: list[Closure]) -> Closure:
+def _unless_ruled_out(events: list[Closure], product: Closure) -> Closure:
     """Where an event fails, the other factors are not computed."""
-    if len(factors) == 2 and not events:
-        first, second = factors
-        return lambda point: first(point) * second(point)
 
-    def product(point: Sequence[Ball]) -> Ball:
+    def value(point: Sequence[Ball]) -> Ball:
         for event in events:
             if event(point).is_zero():
                 return ZERO
-        total = ONE
-        for factor in factors:
-            total *= factor(point)
-        return total
+        return product(point)
 
-    return product
+    return value
+
+
+@lru_cache(maxsize=256)
+def _clear_ratio(bits: int) -> Ball:
+    return arb(1 << max(bits - _TIED_BITS, 0))
 
 
 def _comparison(left: Closure, sign: str, right: Closure) -> Closure:
@@ -201,7 +226,7 @@ def _comparison(left: Closure, sign: str, right: Closure) -> Closure:
         gap = right(point) - (side := left(point))
         if gap.is_zero():
             return tied
-        if not abs(gap) * (1 << max(ctx.prec - _TIED_BITS, 0)) > abs(side):
+        if not abs(gap) * _clear_ratio(ctx.prec) > abs(side):
             raise Undefined
         return below if gap > ZERO else above
 
