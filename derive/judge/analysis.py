@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import prod
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ from derive.judge.arithmetic import (
     unless_undefined,
     whole,
 )
-from derive.judge.balls import ONE, ZERO, ball, centre, precision
+from derive.judge.balls import ONE, ZERO, Ball, ball, centre, precision
 from derive.meaning.term import BINDERS, Term, sym
 
 if TYPE_CHECKING:
@@ -211,10 +212,14 @@ def derivative(evaluator: Evaluator, term: Term, values: Values) -> Number:
     digits = evaluator.digits
     with evaluator.finer(differences.extra_digits(order, digits)), precision(mp.prec):
         point = ball(evaluator.value(term.args[1], values))
-        folded = evaluator.fold(term.args[0], values, evaluator.live(term.data))
-        return centre(
-            differences.derivative(compiled.function(evaluator, folded, [term.data], values), point, order, digits)
-        )
+        function = partial(_at, evaluator, term.args[0], values, term.data)
+        return centre(differences.derivative(function, point, order, digits))
+
+
+def _at(evaluator: Evaluator, body: Term, values: Values, variable: str, point: Ball) -> Ball:
+    """For a few points only, which would not repay folding and compiling."""
+    evaluator.work.add(1 + body.size // 25)
+    return ball(evaluator.value(body, {**values, variable: centre(point)}))
 
 
 def inverse(evaluator: Evaluator, term: Term, values: Values) -> Number:

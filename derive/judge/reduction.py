@@ -119,10 +119,6 @@ def _reduced(expression: Expr, randomness: Randomness, signs: Signs, level: int)
     return expression if integral is None else _reduced(integral, randomness, signs, level)
 
 
-def _is_whole(exponent: Term) -> bool:
-    return exponent.ops <= {"num", "mul"} and all(p.op == "mul" or p.data.denominator == 1 for p in exponent.walk())
-
-
 class SymbolicProver:
     def __init__(self, setting: Setting, conditions: tuple[Term, ...], integers: frozenset[str]) -> None:
         self.setting = setting
@@ -139,28 +135,6 @@ class SymbolicProver:
 
     def shows(self, terms: tuple[Term, ...], test: Callable[..., bool]) -> bool:
         """Whether a test holds of the terms: as written, or with more and more of their operations done."""
-        return self.reduces(terms, test) and not self.may_lose_a_sign(terms)
-
-    def may_lose_a_sign(self, terms: tuple[Term, ...]) -> bool:
-        """The rules take √(xy) for √x √y, which it is not where both are negative, unless the step has √x or √y too."""
-        parts = [part for term in terms for part in term.walk() if part.args and part.args[0].free <= term.free]
-        roots = [part for part in parts if part.op == "pow" and part.args[0].free and not _is_whole(part.args[1])]
-        products = [root for root in roots if root.args[0].has("mul", "pow") and not root.has("mean", "int", "diff")]
-        if not products:
-            return False
-        with suppress(*_GIVES_UP):
-            logarithms = [part for part in parts if part.op == "fn" and part.data == "log" and not part.has("mean")]
-            real = {to_sympy(part.args[0]) for part in (*roots, *logarithms)}
-            for root in products:
-                powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(factored(to_sympy(root.args[0])))]
-                odd = [base for base, power in powers if power.is_odd and not {base, -base} & real]
-                if sum(not self.signs.sign(base) for base in odd) > 1 and not self.signs.is_integer(
-                    to_sympy(root.args[1])
-                ):
-                    return True
-        return False
-
-    def reduces(self, terms: tuple[Term, ...], test: Callable[..., bool]) -> bool:
         bound = any(term.has("sum", "prod", "int", "mean") for term in (*terms, *self.equations))
         tried = []
         # Linearity was tried before SymPy, so what is left of an integral is likeliest to be its value.
