@@ -83,6 +83,8 @@ def test_a_vast_degree_is_no_polynomial():
         (r"\frac{d}{db} \int_0^b t dt", "0", False),
         (r"\left. \int_0^b t dt \right|_{b = 2}", r"\int_0^b t dt", False),
         (r"\frac{\Gamma(b + 2)}{\Gamma(b)}", "b (b + 1)", True),
+        (r"\frac{d}{db} \log \prod_{i=1}^n \frac{b^{y_i}}{y_i!}", r"\frac{1}{b} \sum_{i=1}^n y_i", True),
+        (r"\frac{d}{db} \log \prod_{i=1}^n (b + y_i)", r"\frac{n}{b}", False),
         (r"\Gamma(5/2)", r"\frac{3 \sqrt{\pi}}{4}", True),
         (r"k \binom{n}{k}", r"n \binom{n-1}{k-1}", True),
         (r"k \binom{n}{k}", r"n \binom{n-1}{k}", False),

@@ -42,6 +42,9 @@ def as_stretch(mean: Term, randomness: Randomness, signs: Signs) -> Expr | None:
             return None
         root, rises = found
         edge = root + (-1 if rises else 1) * (law.discrete and part.data == "<")
+        if _in_order(signs, ends[1], edge) if rises else _in_order(signs, edge, ends[0]):
+            # An earlier inequality implies this one.
+            continue
         if not (_in_order(signs, ends[0], edge) and _in_order(signs, edge, ends[1])):
             return None
         ends[rises] = edge

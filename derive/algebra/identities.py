@@ -302,6 +302,9 @@ class _Form(Ring):
             slope = self.slope(arguments[0], variable)
         elif head == "log":
             slope = multiplied(self.slope(arguments[0], variable), self.power(arguments[0], -1))
+        elif head == ("prod", None) and not any(self.slope(end, variable) for end in arguments[1:]):
+            each = multiplied(self.slope(arguments[0], variable), self.power(arguments[0], -1))
+            return self.summed(each, *arguments[1:])
         elif head == ("total", None) and not any(self.slope(end, variable) for end in arguments[1:]):
             slope = self.summed(self.slope(arguments[0], variable), *arguments[1:])
         else:
