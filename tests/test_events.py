@@ -28,6 +28,7 @@ from derive.notation.parser import parse
         ("X ~ Exponential(a)", "X > 3", "(3, oo)"),
         ("X ~ Exponential(a); y > 0", r"X^2 \le y", "(0, sqrt(y))"),
         ("X ~ Exponential(a)", "1/X < 2", "(1/2, oo)"),
+        ("X ~ Exponential(a)", r"X > 3 \cap X > 1", "(3, oo)"),
         ("X ~ Poisson(a)", r"1 < X \le 4", "(2, 4)"),
         ("X ~ Poisson(a)", "X < 4", "(0, 3)"),
         # A turn, a pole, a bound that may lie outside the support, a bound between counts, and an empty event.
