@@ -19,7 +19,7 @@ from derive.meaning.statements import depends_on
 from derive.notation.tree import Node
 
 _FEW_SYMBOLS = 5
-_OF_THE_PEN = re.compile("sign|factor of 2|exponent|wrong number|lost square|a power|by one|twice|inverse")
+_OF_THE_PEN = re.compile("sign|factor of [2n]|exponent|wrong number|lost square|a power|by one|twice|inverse")
 
 
 def is_near_miss(weighing: Weighing) -> bool:
@@ -124,7 +124,10 @@ def _is_of_the_pen(edit: Edit | None, weighing: Weighing) -> bool:
         return False
     # A matrix or an indicator may well be its own square.
     is_matrix = edit.old.kind != "sub" and any(_is_matrix(name, weighing) for name in shapes.symbols(edit.old))
-    if _is_of_a_power(edit) and (weighing.sides.random or is_matrix):
+    is_random = depends_on(weighing.facts, edit.old) & weighing.sides.random or (
+        weighing.sides.random and not shapes.symbols(edit.old)
+    )
+    if _is_of_a_power(edit) and (is_random or is_matrix):
         return False
     # a_0 for a_n is a slip only if one is defined from the other, so that they are known to differ.
     names = {symbol_name(edit.old), symbol_name(edit.new)}

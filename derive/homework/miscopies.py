@@ -79,7 +79,7 @@ def _spots(line: Tokens, source: Tokens) -> Iterator[tuple[int, int, int, Tokens
             after = _agreeing(line[i + gone :], source[j + put :])
             context = sum(token not in ("{", "}") for token in (*before, *after))
             stretch = line[i - len(before) : i + gone + len(after)]
-            is_telling = sum(token not in "{}()" for token in (*before, *after)) > 1
+            is_telling = sum(token not in ("{", "}", "(", ")") for token in (*before, *after)) > 1
             if after and is_telling and context >= _LEAST_CONTEXT + gone + put - 1 and not _holds(source, stretch):
                 yield context, i, gone, source[j : j + put]
 
