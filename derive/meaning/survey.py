@@ -6,7 +6,7 @@ from functools import cached_property
 from derive.meaning.facts import MATRIX_QUALITIES, Facts
 from derive.meaning.names import symbol_name
 from derive.meaning.statements import INDEX_LETTERS
-from derive.notation.tree import EMPTY, Node, bare, members, name
+from derive.notation.tree import EMPTY, Node, bare, members, name, negative, num
 
 # Letters that, before a bracket, are functions unless they also stand alone.
 _FUNCTION_LETTERS = frozenset((*"fghFGHLMK", "ell", "pi", "psi", "phi", "Psi", "Lambda"))
@@ -39,6 +39,29 @@ def _may_show_arrays(tree: Node) -> bool:
         if node.kind == "sub" and node.args[0].kind == "num":
             return True
     return False
+
+
+def _has_identity(nodes: Sequence[Node], facts: Facts) -> bool:
+    """An uncalled I is the identity beside a product with an inverse, or in a sum with a product of two capitals."""
+    parts = [part for node in nodes for part in node.walk()]
+    if name("I") not in parts or "I" in facts.variables:
+        return False
+    rows = [part.args for part in parts if part.kind == "product"]
+    pairs = [pair for row in rows for pair in zip(row, row[1:], strict=False)]
+    if any(first == name("I") and bracket_of(second).kind == "group" for first, second in pairs):
+        return False
+
+    def is_capital(node: Node) -> bool:
+        is_fixed = node.text not in facts.variables and node.text not in ("I", "E", "P", "N")
+        return node.kind == "name" and len(node.text) == 1 and node.text.isupper() and is_fixed
+
+    def is_inverse(node: Node) -> bool:
+        return node.kind == "pow" and node.args[1] == negative(num(1)) and any(map(is_capital, node.args[0].walk()))
+
+    if any(any(map(is_inverse, pair)) and all(any(map(is_capital, f.walk())) for f in pair) for pair in pairs):
+        return True
+    terms = (term.args[0] if term.kind == "neg" else term for part in parts if part.kind == "add" for term in part.args)
+    return name("I") in terms and any(all(map(is_capital, pair)) for pair in pairs)
 
 
 def _frozen(found: object) -> object:
@@ -77,6 +100,7 @@ class Survey:
         for variable in facts.variables.values():
             if variable.law and variable.law.family == "Normal":
                 self._look_for_arrays(variable.law.label, facts)
+        self.arrays_apart_from_t |= "I" in self.alone and _has_identity(nodes, facts)
         self.arrays |= self.arrays_apart_from_t
         for base in self.transposed:
             if f"bar({base})" in self.alone:
