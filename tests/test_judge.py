@@ -5,6 +5,7 @@ import pytest
 from derive.algebra.identities import are_identical
 from derive.judge.claims import Follows, Maximum, Relation
 from derive.judge.verdicts import judge
+from derive.meaning.facts import Facts
 from derive.meaning.families import FAMILIES
 from derive.meaning.model import parse_model
 from derive.meaning.reading import readings
@@ -104,6 +105,7 @@ def test_an_event_far_from_the_first_nodes_is_not_taken_for_impossible():
         r"\exp(\frac12 \log(xy) + \frac12 \log(x/y)) = x",
         r"\sqrt{x^{2n}} \sum_{i=1}^n 1 = n x^n",
         r"\sum_{i=1}^n \sqrt{x_i/x_1} \sqrt{x_i x_1} = \sum_{i=1}^n x_i",
+        r"y - y = y - \exp(\log(y (4 - a))/2 + \log(\frac{y}{4 - a})/2)",
         r"2 \cdot 3x(z+9) + a \le (3x)^4 + (z+9)^2 + a",
     ],
 )
@@ -135,3 +137,20 @@ def test_a_constant_comes_out_of_a_divergent_series_and_the_slip_is_to_give_it_a
 def test_the_normal_form_of_readings_proves_only_identities(model, formula, is_identity):
     setting, (left, _, right) = setting_of(parse_model(model).facts), parse(formula).args
     assert are_identical(*next(readings(setting.facts, [left, right])), setting.conditions) == is_identity
+
+
+def test_a_finite_mean_is_compared_to_many_digits():
+    assert verdict("X ~ Binomial(n, p)", r"E[X] = np + \frac{p}{10^{24}}").kind == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("formula", "kind"),
+    [
+        (r"\binom62 (0.2)^2 (0.8)^4 = 12 \times 0.04 \times 0.4096", "wrong"),
+        (r"\binom62 (0.2)^2 (0.8)^4 = 15 \times 0.04 \times 0.41", "checked"),
+        (r"1 - \frac12 + \frac{15}{31} = 0.5 + 0.5", "checked"),
+    ],
+)
+def test_a_decimal_that_is_exactly_a_part_of_the_line_before_was_not_rounded(formula, kind):
+    left, _, right = parse(formula).args
+    assert judge(Facts(), Relation(left, "=", right)).kind == kind

@@ -6,6 +6,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from mpmath import mp, mpf
@@ -182,7 +183,10 @@ class Evaluator:
         parts = [self.fold(part, values, live) for part in term.args]
         constants = [part for part in parts if part.op == "value"]
         if term.op == "mul" and len(constants) > 1:
-            parts = [known(mp.fprod(part.data for part in constants)), *(part for part in parts if part.op != "value")]
+            parts = [
+                known(reduce(operator.mul, [part.data for part in constants])),
+                *(part for part in parts if part.op != "value"),
+            ]
         return Term(term.op, tuple(parts), term.data)
 
     def unrolled(self, term: Term, values: Values, live: frozenset[str]) -> Term:

@@ -25,9 +25,14 @@ _FAR_OUT = next(style for style in STYLES if style.is_extreme)
 _CLEARLY_BELOW = -1e-9
 
 
+def _summands(term: Term) -> list[Term]:
+    return [summand for part in term.args for summand in _summands(part)] if term.op == "add" else [term]
+
+
 class _Search:
     def __init__(self, smaller: Term, larger: Term, conditions: list[Term], integers: frozenset[str]) -> None:
         self.sides = closure(smaller), closure(larger)
+        self.terms = [closure(term) for term in (*_summands(larger), *(-term for term in _summands(smaller)))]
         self.conditions = [(condition.free, closure(condition)) for condition in conditions]
         self.names = sorted(smaller.free.union(larger.free, *(condition.free for condition in conditions)))
         self.integers, self.random = integers, Random(0)
@@ -36,6 +41,11 @@ class _Search:
         """Between -1 and 1, and negative where the inequality fails."""
         low, high = self.sides[0](point), self.sides[1](point)
         return (high - low) / (abs(low) + abs(high))
+
+    def discord(self, point: Point) -> float:
+        """The gap, against the size of all the terms. Against a side of 0, mere rounding would look large."""
+        terms = [term(point) for term in self.terms]
+        return abs(sum(terms)) / sum(map(abs, terms))
 
     def admits(self, point: Point) -> bool:
         return all(rough.value(holds, point, False) for names, holds in self.conditions if names <= point.keys())
@@ -84,7 +94,7 @@ class _Search:
 
     def furthest_apart(self) -> Point | None:
         """For an identity. Where that holds the margin is flat, so there is no slope to follow."""
-        margins = ((-abs(rough.value(self.margin, point, 0)), point) for point in self.drawn(_DRAWS * 4))
+        margins = ((-rough.value(self.discord, point, 0), point) for point in self.drawn(_DRAWS * 4))
         apart = sorted((pair for pair in margins if pair[0] < _CLEARLY_BELOW), key=lambda pair: pair[0])
         return next((point for _, point in apart if self.admits(point)), None)
 

@@ -160,6 +160,8 @@ def _mixture(evaluator: Evaluator, joint: Joint, spaces: tuple[Space, ...]) -> l
 
 def density(evaluator: Evaluator, term: Term, values: Values) -> Number:
     count, joint = len(term.args) // 2, term.data
+    if joint.outcomes > count:
+        raise Unsure("a density that names one variable twice is not computed")
     arguments = [first_entry(evaluator.value(argument, values)) for argument in term.args[:count]]
     evaluator.work.add(count)
     whole_mass = given_mass = NIL

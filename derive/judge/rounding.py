@@ -1,14 +1,17 @@
 """Decimals: one is right if it is the true value rounded, or cut off, at its last digit."""
 
 from fractions import Fraction
+from math import prod
 
 from derive.judge.arithmetic import Undefined, Unsure, Work, real
 from derive.judge.trials import Failure, Trial, comparison, value_in
 from derive.judge.worlds import World
+from derive.meaning.setting import Setting
 from derive.meaning.term import Term, number
 
 # A compound side that its decimals leave vaguer than this confirms nothing.
 _VAGUEST = 0.06
+_LONGEST_ARITHMETIC = 20
 
 
 def _numerals(term: Term, integers: bool) -> set[Term]:
@@ -30,15 +33,47 @@ def is_numeral(term: Term) -> bool:
     )
 
 
-def rounded_values(left: Term, right: Term, approximate: bool) -> set[Term]:
+def _exactly(term: Term) -> Fraction | None:
+    """The value of a short piece of arithmetic, with its decimals as written."""
+    if term.op in ("num", "decimal"):
+        return Fraction(term.data if term.op == "num" else term.data[0])
+    if term.op not in ("add", "mul", "pow") or term.free or term.size > _LONGEST_ARITHMETIC:
+        return None
+    parts = [value for part in term.args if (value := _exactly(part)) is not None]
+    if len(parts) < len(term.args):
+        return None
+    if term.op != "pow":
+        return sum(parts, Fraction(0)) if term.op == "add" else prod(parts, start=Fraction(1))
+    base, exponent = parts
+    is_modest = abs(exponent) * (base.numerator.bit_length() + base.denominator.bit_length()) < 1000
+    return base ** int(exponent) if base and exponent.denominator == 1 and is_modest else None
+
+
+def _are_worked_out(decimals: set[Term], left: Term, setting: Setting) -> bool:
+    """Whether each is exactly a part of the left side, or of a law that it averages over, as 0.04 is of 0.2² · 15."""
+    if any(part.op == "fn" and part.data not in ("binomial", "factorial") for part in left.walk()):
+        return False
+    if any(part.op == "pow" and not part.free and _exactly(part) is None for part in left.walk()):
+        return False
+    laws = [density.term for density in setting.densities.values()] if left.has("mean") else []
+    values = {value for term in (left, *laws) for part in term.walk() if (value := _exactly(part)) is not None}
+    # One that another part rounds to may stand for that.
+    spans = ((decimal.data[0], *_ends(decimal, False)) for decimal in decimals)
+    return all({value for value in values if low <= value <= high} == {written} for written, low, high in spans)
+
+
+def rounded_values(left: Term, right: Term, approximate: bool, setting: Setting) -> set[Term]:
     """The numbers that may have been rounded in this step: those new on the right, or a bare one on the left."""
+    if not (approximate or left.has("decimal") or right.has("decimal")):
+        return set()
     if is_numeral(right):
         return _numerals(right, approximate) or (
             _numerals(left, False) if is_numeral(left) and not approximate else set()
         )
     if is_numeral(left) and (own := _numerals(left, approximate)):
         return own
-    return _numerals(right, False) - _numerals(left, False)
+    new = _numerals(right, False) - _numerals(left, False)
+    return set() if new and not approximate and _are_worked_out(new, left, setting) else new
 
 
 def _ends(numeral: Term, approximate: bool) -> tuple[Fraction, Fraction]:

@@ -67,7 +67,7 @@ def test_of(setting: Setting, claim: Claim, terms: tuple[Term, ...]) -> Test:
     sign = "=" if approximate else claim.sign
     if sign not in ("=", "!=", "<", "<=", ">", ">="):
         raise InputError(f"`{plain(op(sign))}` is not a relation that can be tested")
-    rounded = rounding.rounded_values(left, right, approximate) if sign == "=" else set()
+    rounded = rounding.rounded_values(left, right, approximate, setting) if sign == "=" else set()
     trial = (
         rounding.to_digits_written(left, right, rounded, approximate)
         if rounded

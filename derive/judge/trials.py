@@ -92,8 +92,8 @@ def _differ(measure: Measure, infinite: bool, coarse: int, fine: int) -> tuple[N
     return left, right
 
 
-def _is_lost_in_rounding(left: Number | None, right: Number | None) -> bool:
-    return left is not None and right is not None and (not left or not right)
+def _is_lost_in_rounding(sides: tuple[Term, Term], values: tuple[Number | None, Number | None]) -> bool:
+    return None not in values and any(not value and _saturates(side) for side, value in zip(sides, values, strict=True))
 
 
 def _saturates(gap: Term) -> bool:
@@ -105,13 +105,21 @@ def _saturates(gap: Term) -> bool:
     )
 
 
+def _has_only_finite_means(world: World, *sides: Term) -> bool:
+    """Those are plain sums, and can be had to any number of digits."""
+    laws = world.setting.densities.values()
+    return all(law.discrete and not law.space and not (law.lower + law.upper).has("const") for law in laws) and not any(
+        side.has("int", "lim", "joint", "inverse", "const", "gauss", "arrayint") for side in sides
+    )
+
+
 def comparison(left: Term, sign: str, right: Term) -> Trial:
-    analytic = is_analytic(left, right)
+    may_be_analytic = is_analytic(left, right)
     # A function of the world's own making may diverge where the author's does not.
     infinite = not (left.has("apply") or right.has("apply"))
 
     def trial(world: World, work: Work) -> Failure | None:
-        seen = []
+        analytic, seen = may_be_analytic and not _has_only_finite_means(world, left, right), []
 
         def measure(digits: int) -> tuple[Number | None, Number | None]:
             # A closed form may cancel heavily, and is cheap, so it is given digits to spare.
@@ -126,7 +134,7 @@ def comparison(left: Term, sign: str, right: Term) -> Trial:
         saturates = world.style.is_extreme and _saturates(left - right)
         if found is None and sign not in ("=", "<=", ">=") and saturates:
             raise Unsure("the sides are too close to tell apart")
-        if found and saturates and _is_lost_in_rounding(*found):
+        if found and saturates and _is_lost_in_rounding((left, right), found):
             raise Unsure("a side is too small to compute")
         if found is None:
             return None if sign in ("=", "<=", ">=") else Failure(seen[-1])

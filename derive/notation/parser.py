@@ -178,7 +178,7 @@ class _Parser(Cursor):
         """In plain text, powers associate to the right, and a function in a script takes its bracket along."""
         script = self.nested(self.atom)
         if script.kind == "fn" and self.next.kind == "open":
-            script = self.node("product", "", (script, self.atom()), script.start)
+            script = self.node("product", "", (script, self.nested(self.atom)), script.start)
         if tower and script.kind == "name" and self.at("_") and self.last.kind == "name":
             self.take()
             script = self.node("sub", "", (script, self.script(raised=False)), script.start)
