@@ -34,7 +34,7 @@ _OF_BITS = re.compile(r"\bbits?\b|\bbase[- ](?:two|2)|[Ee]ntrop|mutual informati
 
 def _link(working: Working, position: int) -> Finding:
     trees = [side.tree for side in working.cues.chain.sides[position : position + 2] if side.tree]
-    if len(trees) == 2 and working.cues.chain.signs[position] == "=":
+    if len(trees) == 2 and working.cues.chain.links[position].sign.text == "=":
         working.scope.note_arrays(*trees)
     cues, is_first = working.cues, not (position or working.cues.chain.resumes)
     earlier = working.scope.last_stated(trees[0]) if is_first and trees else None
@@ -231,7 +231,7 @@ class Checker:
             if finding.weighing and finding.verdict.confirmed:
                 self.scope.refresh(finding.weighing.sides.mentioned - self.scope.valued)
             lines.append(self._record(chain, position, finding, started).line)
-            if position and (pair := guarded(partial(between_neighbours, *working.found[-2:], cues), lambda _: None)):
+            if position and (pair := guarded(partial(between_neighbours, cues, *working.found[-2:]), lambda _: None)):
                 working.found[-2:] = pair
                 for place, found in enumerate(pair, position - 1):
                     self._revise(chain, place, found)

@@ -12,7 +12,7 @@ from derive.homework import inference, shapes
 from derive.homework.cues import Cues
 from derive.homework.diagnosis import mending
 from derive.homework.doubts import Vague
-from derive.homework.evidence import is_near_miss, speaks_for_itself
+from derive.homework.evidence import hides_nothing, is_near_miss, speaks_for_itself
 from derive.homework.findings import Finding
 from derive.homework.hearing import Hearing, undecided
 from derive.homework.ledger import Equation, Rewriting
@@ -84,7 +84,7 @@ def _as_it_stands(weighing: Weighing) -> Finding | None:
     return None
 
 
-def between_neighbours(into: Finding, out_of: Finding, cues: Cues) -> tuple[Finding, Finding] | None:
+def between_neighbours(cues: Cues, into: Finding, out_of: Finding) -> tuple[Finding, Finding] | None:
     """The two steps around a line that is at odds with both its neighbours, while they agree with each other."""
     first, second = into.weighing, out_of.weighing
     if not (first and second) or "undecided" not in (into.verdict.kind, out_of.verdict.kind):
@@ -105,7 +105,7 @@ def between_neighbours(into: Finding, out_of: Finding, cues: Cues) -> tuple[Find
         return None
     # An unread fact may be put in and taken out again, but then no edit mends the line.
     if (shapes.moments(line) or _is_long(cues, first)) and not any(
-        mending(way, True)
+        hides_nothing(mending(way, True), way)
         for way in (first, replace(second, claim=Relation(after, "=", line)))
         if way.first.kind == "wrong"
     ):

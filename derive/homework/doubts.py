@@ -216,6 +216,8 @@ def _on_notation(sides: Sides) -> Iterator[str]:
     for name in sorted(alone & listed & (sides.free | sides.random) - sides.scope.arrays.keys()):
         if (name == "n" or name in facts.variables) and not any(term.has("transpose") for term in sides.terms):
             yield f"{shown(name)} may be the total of the {shown(name)}ᵢ; a formula for it would settle the step"
+    for name in sorted(name for name in listed if f"bar({name})" in listed):
+        yield f"it is not stated how the means of the {shown(name)} are related; formulas for them would settle the step"
     reaches = {part.args[1:] for term in sides.terms for part in term.walk() if part.op == "sum"}
     if len(reaches) > 1 and any(part.is_("big", "sum") and part.args[0].kind == "empty" for part in written):
         yield "a sum has no limits; its range would settle the step"

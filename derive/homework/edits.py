@@ -12,6 +12,7 @@ from derive.notation.vocabulary import GREEK
 
 Path = tuple[int, ...]
 _ONE, _TWO, _N = num(1), num(2), name("n")
+_PAIRED_LABELS = {"0": (_N, _ONE), "n": (num(0),), "1": (_TWO, num(0)), "2": (_ONE,)}
 _INVERSE = negative(_ONE)
 
 
@@ -127,6 +128,8 @@ def _powers(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node
         and node != _ONE
     ):
         yield power(node, _TWO), "Var(aX) taken as a·Var(X), where a comes out squared" if variance else "a lost square"
+    if node.kind == "add" and parent is not None and parent.kind == "frac":
+        yield power(node, _TWO), "a lost square"
     if node.text.isdigit() and len(node.text) < 9 and math.isqrt(int(node.text)) ** 2 == int(node.text) > 4:
         yield num(math.isqrt(int(node.text))), "a square written for its root, as a variance for a standard deviation"
     if node.kind == "pow" and node.args[1].kind == "num":
@@ -160,6 +163,8 @@ def _factors(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Nod
         if _N in other.walk():
             yield _scaled(node, _N), "a lost factor of n, as when a constant is summed n times"
             yield _scaled(node, _N, divide=True), "a factor of n too many"
+    if node.kind == "add" and parent is not None and parent.kind in ("group", "pow"):
+        yield Node("frac", "", (node, _TWO)), "a factor of 2 too many"
     if node.kind == "frac":
         yield node.with_args(*node.args[::-1]), "a fraction upside down"
 
@@ -173,6 +178,9 @@ def _borrowed(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
     if symbol_name(node) and shapes.symbols(node) or node.kind == "num":
         for letter in dict.fromkeys(part for _, part, _ in _parts(other) if symbol_name(part) and shapes.symbols(part)):
             yield letter, "one symbol written for another"
+    if node.kind == "sub" and symbol_name(node) and node.args[1].text in _PAIRED_LABELS:
+        for label in _PAIRED_LABELS[node.args[1].text]:
+            yield node.with_args(node.args[0], label), "one symbol written for another"
     if parent is None or (_is_term(node, parent) and parent.kind != "frac"):
         own = [part for _, part, _ in _parts(node) if symbol_name(part) and shapes.symbols(part)]
         # Deep inside a formula, only the symbols are tried.

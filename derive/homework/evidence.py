@@ -74,7 +74,7 @@ def speaks_for_itself(weighing: Weighing, repeats: bool = False) -> bool:
         edit = mending(weighing, True)
         if edit is None and left == right:
             edit = next(filter(None, map(mending, _both_ways(weighing))), None)
-        return edit is not None and _hides_nothing(edit, weighing)
+        return hides_nothing(edit, weighing)
     return False
 
 
@@ -90,9 +90,9 @@ def may_be_meant(weighing: Weighing) -> bool:
     return is_short and any(map(shapes.is_transposed, (*sides[0].walk(), *sides[1].walk())))
 
 
-def _hides_nothing(edit: Edit, weighing: Weighing) -> bool:
-    """Whether no usual reason is known for which the step might hold without the edit."""
-    if edit.kind == "a lost term":
+def hides_nothing(edit: Edit | None, weighing: Weighing) -> bool:
+    """Whether there is an edit, and no usual reason for which the step might hold without it."""
+    if edit is None or edit.kind == "a lost term":
         return False
     # Variables that have one law may stand for each other, and an indicator is its own square.
     is_of_a_variable = "symbol" in edit.kind or (

@@ -51,11 +51,13 @@ def miscopies(line: Node, sources: Sequence[Node]) -> Iterator[Miscopy]:
         old = own[start : start + length]
         marked = own[max(start - 2, 0) : start + length]
         repeats = [k for k in range(start, len(own)) if own[: k + length][-len(marked) :] == marked]
-        for places in ([start], repeats):
+        kind = _kind(old, new, own[:start])
+        # Putting one symbol for another throughout makes a special case, and mends nothing.
+        for places in ([start], repeats)[: 1 if kind == OTHER else 2]:
             mended = _replaced(own, places, length, new)
             if mended and mended not in seen:
                 seen.add(mended)
-                yield Miscopy(mended, _kind(old, new, own[:start]), own[start - 1])
+                yield Miscopy(mended, kind, own[start - 1])
 
 
 def _tokens(tree: Node) -> Tokens:
@@ -97,6 +99,6 @@ def _replaced(tokens: Tokens, places: list[int], length: int, new: Tokens) -> No
 
 
 def _kind(old: Tokens, new: Tokens, before: Tokens) -> str:
-    is_label = "_" in before[-2:]
+    is_label = before[-1] == "_" or before[-2:] == ("_", "{")
     fitting = (kind for kind, form in _KINDS.items() if all(re.fullmatch(form, " ".join(part)) for part in (old, new)))
-    return OTHER if is_label and not any(token[0] == "^" for token in (*old, *new)) else next(fitting, OTHER)
+    return OTHER if is_label else next(fitting, OTHER)

@@ -14,7 +14,7 @@ from derive.notation.tree import EMPTY, Node, group, num, product, total
 def link(working: Working, position: int) -> Finding:
     chain = working.cues.chain
     left, right = (side.tree for side in chain.sides[position : position + 2])
-    sign, opens = chain.signs[position], position == 0 and not chain.resumes
+    sign, opens = chain.links[position].sign.text, position == 0 and not chain.resumes
     if (
         working.premise
         and (opens or _is_double(working))

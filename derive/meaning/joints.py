@@ -165,6 +165,8 @@ class _Staging:
         """The density of some variables, given others and the parameters that their densities are written with."""
         slots = self.slots
         arguments = dict(zip(map(slots.slot, (*variables, *given)), (*points, *map(sym, given)), strict=True))
+        if len(arguments) < len(variables):
+            raise Unread("two of its variables could not be told apart")
         random = {slot for call in slots.signatures for slot in slots.outcomes(call)} | slots.random.keys()
         for call, signature in slots.signatures.items():
             if set(slots.outcomes(call)) & set(map(slots.slot, variables)):
