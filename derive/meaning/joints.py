@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from derive.errors import Unread
 from derive.meaning.names import name_tree
 from derive.meaning.scenes import Recast, Scene, bearing_on
 from derive.meaning.setting import POINT, Density
