@@ -194,6 +194,8 @@ def test_a_ratio_of_stated_values_is_checked():
     "text",
     [
         r"$$ F \sim F(k, m), \quad \text{if} \quad r = 0 $$ Thus $$ r (k + 1) = r k $$",
+        in_proof("a (x - m)^2 &= a (x - m)", premise="It bends at $x = m - 1$ and $x = m + 1$."),
+        r"Let $y = a + b x + \varepsilon$, with $\varepsilon_i \sim N(0, 1)$ iid. Then $$ \mathrm{Var}(y_i) = 2 \mathrm{Var}(y_i) $$",
         r"Let $X$ be a discrete random variable. Then $$ P(X = y + 1) = P(X = y - 1) $$",
         r"Let $z = x - \mu$ and $A = \int_{-\infty}^\infty z e^{-z^2} dz$. Then $$ A + 0 = [e^{-z}]_{\infty}^{-\infty} $$",
         r"Let $y = X \beta + \varepsilon$. Then $$ p(y | \beta) \propto \exp(-y^2) $$ and $$ p(y | \beta) \propto \exp(y) $$",

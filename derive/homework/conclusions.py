@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.homework import posing, randomness, roles, shapes, solved
 from derive.homework.defining import is_one_value
-from derive.homework.findings import HYPOTHESIS, Working
+from derive.homework.findings import HYPOTHESIS, ONE_OF_SEVERAL, Working
 from derive.homework.ledger import Equation, Standing
 from derive.judge.claims import Follows
 from derive.meaning.names import name_tree, symbol_name
@@ -27,7 +27,12 @@ def conclude(working: Working, lines: list[int]) -> None:
     head, value = origin.sides[0].tree, chain.sides[count].tree
     if not count or head is None or value is None or cues.denied or origin.resumes or bare(value).kind == "list":
         return
-    if chain.alternatives or chain.rival or (cues.to_show and not cues.announced):
+    if (
+        working.found[0].verdict.reason == ONE_OF_SEVERAL
+        or chain.alternatives
+        or chain.rival
+        or (cues.to_show and not cues.announced)
+    ):
         return
     standing = _standing(working, kinds[:count])
     line = lines[kinds.index("wrong") if standing == "slipped" else count - 1]

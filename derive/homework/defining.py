@@ -1,7 +1,8 @@
 """Taking a link in as a definition."""
 
 from derive.homework import laws, posing, roles, shapes
-from derive.homework.findings import Finding, Working, given
+from derive.homework.cues import Cues
+from derive.homework.findings import ONE_OF_SEVERAL, Finding, Working, given
 from derive.homework.scope import Scope, without
 from derive.meaning.names import call_parts, symbol_name, symbols_in
 from derive.meaning.setting import setting_of
@@ -17,14 +18,33 @@ def definition(working: Working, head: Node, body: Node, explicit: bool) -> Find
         return given("not asserted" if cues.denied else "values")
     if cues.announced:
         return given("to be shown")
+    if _has_two_values(cues, head):
+        scope.forget(*shapes.symbols(head), ranges=False)
+        return given(ONE_OF_SEVERAL)
     if is_one_value(scope, head, body):
         return given("a value")
     restates = not (explicit or shapes.is_number(body))
     if scope.define(head, _on_support(working, head, body), restates) and (defined := roles.defined_name(head)):
         working.adopted = True
+        is_of_lists = not any(letter[0].isupper() or letter == "i" for letter in symbols_in(body))
+        if head == name("y") and body.args[-1:] == (name("epsilon"),) and is_of_lists and "x" in shapes.symbols(body):
+            scope.define(*_by_entry(head, body), restates=True)
         scope.traits.discard(("defined", defined[1]))
         scope.mark("defined", *[defined[1]] * explicit)
     return given("a definition")
+
+
+def _has_two_values(cues: Cues, head: Node) -> bool:
+    """`at x = a and x = b`, as against two displayed lines of working."""
+    beside = [chain for chain in cues.sentence.chains if not chain.display and chain.signs == ["="]]
+    values = {chain.sides[1].tree for chain in beside if chain.sides[0].tree == head}
+    return cues.chain in beside and symbol_name(head) is not None and len(values) > 1 and cues.in_theorem
+
+
+def _by_entry(head: Node, body: Node) -> tuple[Node, Node]:
+    """`y = a + b x + ε` says the same of each y_i."""
+    entries = {name(letter): Node("sub", "", (name(letter), name("i"))) for letter in ("x", "y", "epsilon")}
+    return substitute(head, entries), substitute(body, entries)
 
 
 def is_one_value(scope: Scope, head: Node, body: Node) -> bool:

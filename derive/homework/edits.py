@@ -205,7 +205,7 @@ def _matrices(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
 
 def _brackets(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     inner = node.args[0] if node.is_("group", *BRACKETS) else node
-    if inner is not node and inner.kind == "add" and inner.args[-1].kind == "product":
+    if inner is not node and inner.kind == "add" and inner.args[-1].kind == "product" and inner.args[-1].args[1:]:
         *kept, freed = inner.args[-1].args
         if kept[-1].kind not in ("op", "fn", "big") and symbol_name(freed):
             yield product(group(total(*inner.args[:-1], product(*kept))), freed), "a misplaced bracket"
@@ -214,7 +214,7 @@ def _brackets(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
 def _surplus(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     if shapes.is_transposed(node):
         yield node.args[0], "a transpose too many"
-    for place, factor in enumerate(node.args if node.kind == "product" else ()):
+    for place, factor in enumerate(node.args if node.kind == "product" and node.args[1:] else ()):
         before, after = node.args[:place], node.args[place + 1 :]
         is_operand = bool(before) and before[-1].kind in ("op", "fn", "big", "name") and factor.kind == "group"
         if factor.kind == "fn" and after[:1] == (factor,):

@@ -83,7 +83,9 @@ def may_be_meant(weighing: Weighing) -> bool:
     sides = weighing.sides.left, weighing.sides.right
     # Only equations that no world met can have been overlooked.
     zeros = [e for e in weighing.scope.ledger if not e.held and (e.right.args or (e.right,))[0].is_("num", "0")]
-    keys = {equation.key for equation in zeros if equation.right.kind in ("num", "sub")}
+    keys = {
+        equation.key for equation in zeros if equation.right.kind in ("num", "sub") and equation.standing != "supposed"
+    }
     if any(occurrences(side, keys) for side in sides):
         return True
     is_short = all(len(list(symbols_in(side))) <= _FEW_SYMBOLS for side in sides)

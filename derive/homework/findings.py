@@ -12,6 +12,7 @@ from derive.judge.claims import Verdict
 from derive.notation.tree import Node
 
 HYPOTHESIS = "a hypothesis"
+ONE_OF_SEVERAL = "one of several values"
 
 
 @dataclass(frozen=True)

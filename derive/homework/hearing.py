@@ -101,11 +101,8 @@ class Hearing:
     def _vetted(self, verdict: Verdict) -> Verdict:
         """A confirmation that rests on independence counts only if the document has stated it."""
         sides = self.sides
-        if (
-            any(p.op == "mean" for term in sides.terms for p in term.walk())
-            and not sides.random
-            and _has_symbol_under_mean(sides)
-        ):
+        means = [part for term in sides.terms for part in term.walk() if part.op == "mean"]
+        if not any(mean.args[0].free & sides.random for mean in means) and _has_symbol_under_mean(sides):
             return undecided("it is not stated which symbols are random")
         if verdict.kind == "checked" and _may_touch_a_bound(self.facts, self.claim, sides):
             return undecided("a function may reach its stated bound, where the sides would be equal")
