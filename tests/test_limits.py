@@ -87,6 +87,11 @@ def test_a_vast_exponent_is_not_read_as_a_subscript():
         parse("1e9999999", Dialect.MODEL)
 
 
+def test_a_function_in_a_script_counts_as_nesting():
+    with pytest.raises(Unread, match="nested"):
+        parse("b^sqrt(" * 300, Dialect.PLAIN)
+
+
 def test_a_macro_may_end_in_a_hash():
     assert derive.check(r"\def\f{#}$\f$" + AFTER, suffix=".tex").counts["proved"] == 1
 
