@@ -13,7 +13,9 @@ from derive.notation.tree import Node, members
 
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?(?:/[1-9]\d*)?")
 _MISSING = re.compile(r"[-+]?(nan|inf|infinity)|n/?a|null|none|#\S+[!?A]|[-?.]+", re.I)
-_SUMMARY = re.compile(r"(?:grand |sub)?(?:totals?|sums?|mean|average|avg|median|sd|std\.? ?dev|variance|count|all):?", re.I)
+_SUMMARY = re.compile(
+    r"(?:grand |sub)?(?:totals?|sums?|mean|average|avg|median|sd|std\.? ?dev|variance|count|all):?", re.I
+)
 # What could be read in more than one way, and how to settle it.
 _AMBIGUOUS = {
     r'(?m)^""$': "a value is missing here; give it, or take the row out",
