@@ -184,6 +184,11 @@ def test_a_derivative_is_taken_at_an_estimate():
     assert not last(text % "0").confirmed
 
 
+def test_an_earlier_sum_is_not_put_into_a_sum_of_squares():
+    text = r"We found $$ \sum_{i=1}^n (x_i - \bar{x}) = 0 $$ so $$ a + \sum_{i=1}^n (x_i - \bar{x})^2 = a + 0 $$"
+    assert not last(text).confirmed
+
+
 def test_a_ratio_of_stated_values_is_checked():
     text = r"We have $M(s) = \frac{2 v}{n-1}$ and $M(t) = \frac{2n-1}{n^2} v$. So $$ \frac{M(t)}{M(s)} = 1 - \frac{%s}{2n^2} $$"
     assert last(text % "3n-1").confirmed

@@ -88,6 +88,7 @@ def _run(node: Node, before: list[Node], parts: list[Node], length: int, value_o
         return None
     if node.kind == "product":
         is_call = length == 2 and (run[1].kind == "group" or run[1].kind == "pow" and run[1].args[0].kind == "group")
+        is_call &= run[0].kind != "big"
         reaches_on = any(part.kind == "big" for part in run) and len(parts) > length
         is_operand = bool(before) and (before[-1].is_("op", "/") or before[-1].kind == "fn")
         if reaches_on or (is_operand and not is_call):
