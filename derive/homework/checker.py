@@ -4,82 +4,36 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import dropwhile, takewhile
 
-from derive.homework import conclusions, diagnosis, laws, prose, restating, shapes, solved, theorems
-from derive.homework.chains import FORMULA, Chain, Sentence, sentences
-from derive.homework.corroboration import between_neighbours, corroborated
-from derive.homework.cues import ANOTHER_CASE, Cues
+from derive.homework import conclusions, diagnosis, prose, restating, shapes, solved
+from derive.homework.chains import Chain, Sentence, sentences
+from derive.homework.conditions import taken_in
+from derive.homework.corroboration import between_neighbours
+from derive.homework.cues import Cues
 from derive.homework.deadline import guarded
 from derive.homework.findings import Finding, Premise, Working, given
 from derive.homework.hearing import undecided
 from derive.homework.ledger import Equation
 from derive.homework.phrases import Prose
-from derive.homework.proofreading import proofread
 from derive.homework.scope import Scope
+from derive.homework.settling import settled
 from derive.homework.sources import Break, Piece, Sources
 from derive.homework.steps import Step
-from derive.homework.working import link
-from derive.judge.claims import Follows, Verdict
-from derive.meaning import statements
+from derive.homework.surroundings import cues_of
+from derive.judge.claims import Follows
 from derive.meaning.facts import Facts
-from derive.meaning.names import call_parts, symbol_name
+from derive.meaning.names import call_parts
 from derive.notation.terminal import plain
-from derive.notation.tree import Node, members, name, op, relation
-
-_OF_BITS = re.compile(r"\bbits?\b|\bbase[- ](?:two|2)|[Ee]ntrop|mutual information")
-
-
-def _link(working: Working, position: int) -> Finding:
-    trees = [side.tree for side in working.cues.chain.sides[position : position + 2] if side.tree]
-    if len(trees) == 2 and working.cues.chain.links[position].sign.text == "=":
-        working.scope.note_arrays(*trees)
-    cues, is_first = working.cues, not (position or working.cues.chain.resumes)
-    earlier = working.scope.last_stated(trees[0]) if is_first and trees else None
-    found = corroborated(link(working, position), cues)
-    is_apart = earlier and not cues.carries_on(earlier)
-    if earlier and is_apart and found.verdict.kind == "wrong" and cues.in_theorem:
-        found = replace(found, verdict=undecided(f"it differs from line {earlier.line}, but may be of another case"))
-    if found.verdict.kind in ("undecided", "cited") and found.weighing and not is_apart:
-        return proofread(found.weighing, working.later_lines(position)) or found
-    return found
-
-
-def _cues(found: list[Sentence | Break]) -> dict[Chain, Cues]:
-    """For each formula that states something, in order, the words around it."""
-    texts = ["", *(item.text if isinstance(item, Sentence) else "" for item in found), ""]
-    cues, between, parts = {}, "", theorems.parts(found)
-    in_bits, case = any(map(_OF_BITS.search, texts)), 0
-    for number, item in enumerate(found):
-        if isinstance(item, Break):
-            between = ". " * 20
-            continue
-        for part in re.split(f"({FORMULA})", item.text):
-            if re.fullmatch(FORMULA, part) and (chain := item.chain(part)).links:
-                previous = (
-                    ""
-                    if re.search(FORMULA + r"\W*$", texts[number][-200:]) and _ends_in_display(found[number - 1])
-                    else texts[number]
-                )
-                cues[chain] = Cues(chain, item, previous, texts[number + 2], between, parts.get(chain), in_bits, case)
-                between = ""
-            else:
-                between = between[-400:] + part
-                case += bool(ANOTHER_CASE.search(part))
-        between += " "
-    return cues
+from derive.notation.tree import Node, op, relation
 
 
 def _is_derived(head: Node | None, name: Node | None) -> bool:
     """ℓ′(θ) comes after ℓ(θ), even if "with" joins them."""
     own, other = (tree and call_parts(tree) for tree in (head, name))
     return bool(own and other and own[0].kind == "prime" and other[0] in own[0].walk())
-
-
-def _ends_in_display(item: Sentence | Break) -> bool:
-    return isinstance(item, Sentence) and item.chains[-1].display
 
 
 @dataclass
@@ -96,7 +50,7 @@ class Checker:
 
     def read(self, pieces: list[Piece], sources: Sources) -> list[Step]:
         found = sentences(pieces)
-        self.sources, self.cues = sources, _cues(found)
+        self.sources, self.cues = sources, cues_of(found)
         self.order = list(self.cues)
         self.places = {chain: number for number, chain in enumerate(self.order)}
         self.done: set[Chain] = set()
@@ -201,7 +155,9 @@ class Checker:
         self.done.add(chain)
         if self._is_statement(chain):
             started = time.perf_counter()
-            finding = guarded(lambda: self._statement(cues), lambda reason: Finding(undecided(reason)))
+            finding = guarded(
+                lambda: taken_in(self.scope, cues, self.course), lambda reason: Finding(undecided(reason))
+            )
             self._record(chain, 0, finding, started)
             return
         if self._is_case_of_law(chain):
@@ -226,7 +182,7 @@ class Checker:
         lines = []
         for position in range(len(chain.links)):
             started = time.perf_counter()
-            finding = guarded(partial(_link, working, position), lambda reason: Finding(undecided(reason)))
+            finding = guarded(partial(settled, working, position), lambda reason: Finding(undecided(reason)))
             working.found.append(finding)
             if finding.weighing and finding.verdict.confirmed:
                 self.scope.refresh(finding.weighing.sides.mentioned - self.scope.valued)
@@ -282,65 +238,6 @@ class Checker:
             return False
         return not (chain.display and chain.opens_row and cues.mood not in ("assumes", "poses") and not chain.connective
                     and all(side.tree and shapes.symbols(side.tree) for side in chain.sides))  # fmt: skip
-
-    def _statement(self, cues: Cues) -> Finding:
-        scope, chain, tree = self.scope, cues.chain, cues.chain.tree
-        assert tree and chain.sides[0].tree and chain.sides[1].tree
-        subjects = list(members(chain.sides[0].tree))
-        if cues.denied or chain.supposed or (chain.sides[0].tree.kind == "list" and ":" in chain.sides[0].tree.signs):
-            return given("not asserted")
-        if chain.signs == ["to"]:
-            # The side from which a limit is taken, as in 0⁺, is not kept.
-            end = tree.args[2]
-            scope.limit = (
-                tree.with_args(*tree.args[:2], end.args[0])
-                if end.kind == "pow" and end.args[1].is_("op", "+")
-                else tree
-            )
-        elif chain.signs[0] == "~":
-            return self._law(cues, subjects, chain.sides[1].tree)
-        elif chain.signs[0] == "perp":
-            scope.facts = statements.learn(scope.facts, tree)
-        elif chain.signs[0] == "=" and symbol_name(subjects[0]) in ("i", "j"):
-            return given("the range of an index")
-        elif not (cues.is_hypothesis or re.search(r"\b(?:reject\w*|accept\w*)\b", cues.before)):
-            if chain.signs[0] == "in" and chain.sides[1].tree.is_("name", "ℝ", "R"):
-                scope.mark("real", *filter(None, map(shapes.base_of, subjects)))
-            if name("pi") in shapes.subjects_of(chain) and not shapes.symbols(tree):
-                scope.facts = scope.facts.with_symbols("pi")
-            # What is concluded of a defined function, as in ℓ″(θ̂) < 0, restricts no symbol.
-            functions = {symbol_name(parts[0]) for part in tree.walk() if (parts := call_parts(part))}
-            if cues.mood == "assumes" or not functions & scope.defined:
-                scope.assume(tree)
-        return given("a condition")
-
-    def _law(self, cues: Cues, subjects: list[Node], written: Node) -> Finding:
-        scope, head = self.scope, cues.chain.sides[0].tree
-        assert head
-        conditional = head.kind == "list" and "|" in head.signs
-        subjects = subjects[: head.signs.index("|") + 1] if conditional else subjects
-        names = {shapes.base_of(subject) for subject in subjects if subject.kind != "dots"}
-        lawful = {base for base, variable in scope.facts.variables.items() if variable.law}
-        derived = None in names or any(s.is_("accent", "bar") for s in subjects) or (conditional and names & lawful)
-        derived = derived or (cues.part == "remark" and cues.mood == "concludes" and names & scope.murky)
-        if derived or (
-            names & scope.defined and not re.search(r"(?i)\b(?:let|suppose|assume|take|now)\b", cues.before)
-        ):
-            if not names & (scope.defined | lawful):
-                scope.murky |= (
-                    shapes.symbols(head) - lawful - {n for n in shapes.symbols(head) if n.islower() and "hat" not in n}
-                )
-            return Finding(Verdict("cited", "a derived law is taken as stated"))
-        if (
-            len(subjects) > 1
-            and not any(subject.kind == "dots" for subject in subjects)
-            and not cues.notes
-            and not re.search("iid|indep", cues.sentence.text)
-        ):
-            scope.murky |= set(filter(None, names))
-        laws.declare(scope, subjects, written, f"{cues.sentence.text} {cues.previous} {cues.notes}", self.course)
-        scope.traits -= {("worded", name) for name in names}
-        return given("a law")
 
     def _record(self, chain: Chain, position: int, finding: Finding, started: float) -> Step:
         step = self._step(chain, position, finding, started)

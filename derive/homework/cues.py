@@ -83,8 +83,8 @@ _IN_A_CASE = re.compile(
     rf"\b(?:when|whenever|if|under(?! independence)|special case)\b(?!\W*$)(?:(?!{FORMULA}).)*$", re.I
 )
 ANOTHER_CASE = re.compile(
-    r"\b(?:if|when|case|under|(?<!in )other\w*|in the other|instead|alternatively|similarly|likewise|special|particular|whereas|while|comparison"
-    r"|example|for .{1,3} [,:])\b|\b\d\)",
+    r"\b(?:if|when|case|under|(?<!in )other\w*|in the other|instead|alternatively|similarly|likewise|special"
+    r"|particular|whereas|while|comparison|example|for .{1,3} [,:])\b|\b\d\)",
     re.I,
 )
 _REWORKS = words(

@@ -39,7 +39,7 @@ OTHER = "a part that is miscopied"
 class Miscopy:
     mended: Node
     kind: str
-    # The token before the spot.
+    # The token before the spot, which a power there would raise.
     after: str
 
 
