@@ -159,6 +159,10 @@ def test_a_proof_may_rest_on_what_it_does_not_say(line):
     assert accused(in_proof(line)) == []
 
 
+def test_an_inner_product_is_a_sum_of_squares():
+    assert accused(in_proof(r"q &= \sum_{i=1}^n u_i = u^T u")) == [5]
+
+
 def test_a_term_that_was_said_to_vanish_may_change_its_sign():
     text = in_proof(r"X^T V e &= 0_p") + "\nso\n$$ b^T b + 2 b^T X^T V e + c^T c = b^T b + c^T c - 2 b^T X^T V e $$"
     assert accused(text) == []

@@ -12,7 +12,7 @@ from derive.homework import inference, shapes
 from derive.homework.cues import Cues
 from derive.homework.diagnosis import mending
 from derive.homework.doubts import Vague
-from derive.homework.evidence import hides_nothing, is_near_miss, speaks_for_itself
+from derive.homework.evidence import hides_nothing, is_near_miss, may_be_meant, speaks_for_itself
 from derive.homework.findings import Finding
 from derive.homework.hearing import Hearing, undecided
 from derive.homework.ledger import Equation, Rewriting
@@ -33,7 +33,9 @@ def corroborated(finding: Finding, cues: Cues, repeats: bool = False) -> Finding
         return found
     if _renames(finding.weighing):
         return replace(finding, verdict=undecided("it may give a name from further up a new meaning; if so, say so"))
-    if _is_long(cues, finding.weighing) and not speaks_for_itself(found.weighing, repeats):
+    if _is_long(cues, finding.weighing) and (
+        may_be_meant(finding.weighing) or not speaks_for_itself(found.weighing, repeats)
+    ):
         return replace(finding, verdict=undecided("it fails as it stands, but may rest on something said before it"))
     return found
 

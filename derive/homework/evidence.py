@@ -58,7 +58,7 @@ def speaks_for_itself(weighing: Weighing, repeats: bool = False) -> bool:
         return left == right and is_near_miss(weighing)
     if claim.sign in REVERSED:
         return left == right and not sides.random and holds(weighing.facts, replace(claim, sign=REVERSED[claim.sign]))
-    if sides.random & weighing.scope.having("worded") or diverges(weighing) or may_be_meant(weighing):
+    if sides.random & weighing.scope.having("worded") or diverges(weighing):
         return False
     # Nobody writes a line to change nothing, so the one change that it makes is meant.
     if not repeats and (is_miscopied(sides.left, sides.right) or is_miscopied(sides.right, sides.left)):
@@ -89,7 +89,8 @@ def may_be_meant(weighing: Weighing) -> bool:
     if any(occurrences(side, keys) for side in sides):
         return True
     is_short = all(len(list(symbols_in(side))) <= _FEW_SYMBOLS for side in sides)
-    return is_short and any(map(shapes.is_transposed, (*sides[0].walk(), *sides[1].walk())))
+    transposed = (part.args[0] for side in sides for part in side.walk() if shapes.is_transposed(part))
+    return is_short and any(letter[0].isupper() for part in transposed for letter in shapes.symbols(part))
 
 
 def hides_nothing(edit: Edit | None, weighing: Weighing) -> bool:
