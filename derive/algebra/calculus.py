@@ -12,6 +12,7 @@ from derive.algebra.moves import Move
 from derive.algebra.samples import is_over_sample
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held, release
 from derive.meaning.signs import Signs
@@ -70,7 +71,7 @@ def working(line: Expr, signs: Signs, exhaustive: bool = True) -> list[Move]:
         needs = tuple(dict.fromkeys(quantity for move in chosen.values() for quantity in move.needs))
         for quantity in needs:
             signs = signs.given(quantity)
-        line = line.xreplace({operation: move.result for operation, move in chosen.items()})
+        line = build.put(line, {operation: move.result for operation, move in chosen.items()})
         move = _described(replace(lead, result=line, needs=needs), list(chosen.values()))
         # A change of variable takes the constants out as it goes.
         if found and found[-1].reason in PULLING and ("put $" in move.reason or move.reason == STANDARDISE):
@@ -123,4 +124,4 @@ def value_of(line: Expr, signs: Signs, moves_left: int = _MOST_MOVES) -> Expr:
         if move.needs or not moves_left:
             raise NoDerivation("the rules reach no value that holds without a condition")
         values[operation] = value_of(move.result, signs, moves_left - 1)
-    return release(line.xreplace(values))
+    return release(build.put(line, values))

@@ -6,6 +6,7 @@ from derive.algebra.expansion import linear, polynomial
 from derive.algebra.factoring import Masks, factored
 from derive.algebra.ink import size
 from derive.algebra.tidying import tidy
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Mean
 from derive.meaning.signs import Signs
@@ -15,7 +16,7 @@ def cleared(gap: Expr, unknown: Expr, signs: Signs) -> Expr:
     """What is left of `gap = 0` without its denominators, and without the factors that are never zero."""
     factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(factored(gap))]
     kept = [base for base, power in factors if has(base, unknown) and power.is_positive]
-    return sympy.Mul(*(base for base in kept if not signs.positive(base) and not signs.positive(-base)))
+    return build.product(*(base for base in kept if not signs.positive(base) and not signs.positive(-base)))
 
 
 def roots(gap: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
@@ -52,7 +53,7 @@ def _of_factor(factor: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
 def _inverted(part: Expr, value: Expr, unknown: Expr, signs: Signs) -> list[Expr]:
     base, power = part.as_base_exp()
     if isinstance(part, sympy.log):
-        return roots(part.args[0] - sympy.exp(value), unknown, signs)
+        return roots(part.args[0] - build.exp(value), unknown, signs)
     if isinstance(part, sympy.sin | sympy.cos | sympy.tan):
         angle = {sympy.sin: sympy.asin, sympy.cos: sympy.acos, sympy.tan: sympy.atan}[part.func](value)
         turns = [sign * angle + k * sympy.pi for k in (0, 1, -1, 2, -2, 3, 4) for sign in (1, -1)]
@@ -63,7 +64,7 @@ def _inverted(part: Expr, value: Expr, unknown: Expr, signs: Signs) -> list[Expr
         return roots(part.args[0] - sympy.tan(value), unknown, signs)
     if not has(base, unknown):
         return (
-            roots(power - sympy.log(value) / sympy.log(base), unknown, signs) if not signs.nonnegative(-value) else []
+            roots(power - build.log(value) / build.log(base), unknown, signs) if not signs.nonnegative(-value) else []
         )
     return roots(base - value ** (1 / power), unknown, signs) if part.is_Pow and not has(power, unknown) else []
 
@@ -72,12 +73,12 @@ def eliminations(gaps: list[Expr]) -> dict[Expr, Expr]:
     """Each equation `gap = 0` solved for its most involved part that enters linearly."""
     solved: dict[Expr, Expr] = {}
     for gap in gaps:
-        gap = gap.xreplace(solved)
+        gap = build.put(gap, solved)
         parts = atoms(gap, Mean, sympy.Sum, sympy.Product, sympy.Integral, sympy.Symbol, sympy.Function)
         for part in sorted(parts, key=lambda found: (-size(found), str(found))):
             unknown = sympy.Dummy()
-            if (line := linear(gap.xreplace({part: unknown}), unknown)) and factored(line[1]) != 0:
+            if (line := linear(build.put(gap, {part: unknown}), unknown)) and factored(line[1]) != 0:
                 value = {part: -line[0] / line[1]}
-                solved = {old: new.xreplace(value) for old, new in solved.items()} | value
+                solved = {old: build.put(new, value) for old, new in solved.items()} | value
                 break
     return solved

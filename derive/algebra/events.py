@@ -9,6 +9,7 @@ from derive.algebra.equations import roots
 from derive.algebra.expectations import Randomness
 from derive.algebra.forms import separated
 from derive.algebra.normal import is_zero
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked
 from derive.meaning.signs import Signs
@@ -37,7 +38,7 @@ def as_stretch(mean: Term, randomness: Randomness, signs: Signs) -> Expr | None:
         return None
     ends = list(support)
     for part, gap in zip(parts, gaps, strict=True):
-        found = _crossing(gap.xreplace({leaf: x}), x, support, signs, law.discrete)
+        found = _crossing(build.put(gap, {leaf: x}), x, support, signs, law.discrete)
         if found is None or (law.discrete and not signs.is_integer(found[0])):
             return None
         root, rises = found
@@ -48,15 +49,14 @@ def as_stretch(mean: Term, randomness: Randomness, signs: Signs) -> Expr | None:
         if not (_in_order(signs, ends[0], edge) and _in_order(signs, edge, ends[1])):
             return None
         ends[rises] = edge
-    return (sympy.Sum if law.discrete else sympy.Integral)(randomness.density(name, x), (x, *ends))
+    return build.operation(sympy.Sum if law.discrete else sympy.Integral, randomness.density(name, x), (x, *ends))
 
 
 def _in_order(signs: Signs, lower: Expr, upper: Expr) -> bool:
-    return (
-        lower == -sympy.oo
-        or upper == sympy.oo
-        or (not (upper - lower).is_infinite and signs.nonnegative(upper - lower))
-    )
+    if lower == -sympy.oo or upper == sympy.oo:
+        return True
+    gap = build.difference(upper, lower)
+    return not has(gap, sympy.oo, -sympy.oo, sympy.zoo) and signs.nonnegative(gap)
 
 
 def _crossing(gap: Expr, x: Expr, support: tuple[Expr, Expr], signs: Signs, whole: bool) -> tuple[Expr, bool] | None:
@@ -75,6 +75,6 @@ def _crossing(gap: Expr, x: Expr, support: tuple[Expr, Expr], signs: Signs, whol
         is_real = all(signs.nonnegative(p.base) for p in atoms(root, sympy.Pow) if not p.exp.is_Integer)
         is_real &= all(signs.positive(part.args[0]) for part in atoms(root, sympy.log)) and not has(root, sympy.I)
         if is_real and _in_order(signs, support[0], root) and _in_order(signs, root, support[1]):
-            if is_zero(separated(gap, inside).xreplace({x: root}), signs):
+            if is_zero(build.put(separated(gap, inside), {x: root}), signs):
                 return root, rises
     return None

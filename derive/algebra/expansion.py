@@ -9,6 +9,7 @@ import sympy
 
 from derive import settings
 from derive.algebra.polynomials import Polynomial, constant, multiplied, raised
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr
 
@@ -38,7 +39,7 @@ def _products(expression: Expr, within: tuple[Expr, ...] = ()) -> Iterator[tuple
     terms, bases = convert(expression), list(factors)
     for monomial, coefficient in terms.items():
         number = sympy.Rational(coefficient.numerator, coefficient.denominator)
-        yield number, [bases[index] if power == 1 else bases[index] ** power for index, power in monomial]
+        yield number, [build.power(bases[index], power) for index, power in monomial]
 
 
 def _is_monomial(term: Expr) -> bool:
@@ -55,7 +56,7 @@ def expanded(expression: Expr) -> Expr:
     """Multiplied out, with every function, power and denominator left whole."""
     if all(map(_is_monomial, sympy.Add.make_args(expression))):
         return expression
-    return sympy.Add(*(sympy.Mul(number, *factors) for number, factors in _products(expression)))
+    return build.total(*(build.product(number, *factors) for number, factors in _products(expression)))
 
 
 def terms_in(expression: Expr, *parts: Expr) -> dict[Expr, Expr]:
@@ -70,9 +71,9 @@ def _terms_in(expression: Expr, parts: tuple[Expr, ...]) -> dict[Expr, Expr]:
         scale, varying = split(expression, *parts)
         return {varying: scale} if scale != 0 else {}
     for number, factors in _products(expression, parts):
-        scale, varying = split(sympy.Mul(*(factor for factor in factors if has(factor, *parts))), *parts)
-        found[varying].append(sympy.Mul(number, scale, *(factor for factor in factors if not has(factor, *parts))))
-    totals = {varying: sympy.Add(*scales) for varying, scales in found.items()}
+        scale, varying = split(build.product(*(factor for factor in factors if has(factor, *parts))), *parts)
+        found[varying].append(build.product(number, scale, *(factor for factor in factors if not has(factor, *parts))))
+    totals = {varying: build.total(*scales) for varying, scales in found.items()}
     return {varying: scale for varying, scale in totals.items() if scale != 0}
 
 
@@ -82,7 +83,7 @@ def split(product: Expr, *parts: Expr) -> tuple[Expr, Expr]:
     varying = [factor for factor in factors if has(factor, *parts)]
     if len(varying) in (0, len(factors)):
         return (sympy.S.One, product) if varying else (product, sympy.S.One)
-    return sympy.Mul(*(factor for factor in factors if not has(factor, *parts))), sympy.Mul(*varying)
+    return build.product(*(factor for factor in factors if not has(factor, *parts))), build.product(*varying)
 
 
 def degree(expression: Expr, variable: Expr) -> int | None:

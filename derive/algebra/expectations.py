@@ -15,6 +15,7 @@ from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Move
 from derive.algebra.samples import spread_all
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, symbol
 from derive.meaning.setting import POINT, Setting
@@ -60,7 +61,7 @@ class Randomness:
     def density(self, name: str, at: Expr) -> Expr:
         point = self.point(name)
         density = _density(self.setting.densities[name].term, point, signs_of(self.setting))
-        return density if at == point else density.xreplace({point: at})
+        return density if at == point else build.put(density, {point: at})
 
     def support(self, name: str) -> tuple[Expr, Expr]:
         density = self.setting.densities[name]
@@ -68,7 +69,7 @@ class Randomness:
 
     def over_support(self, name: str, body: Expr) -> Expr:
         operator = sympy.Sum if self.setting.densities[name].discrete else sympy.Integral
-        return operator(body, (self.point(name), *self.support(name)))
+        return build.operation(operator, body, (self.point(name), *self.support(name)))
 
     def ancestors(self, name: str, given: tuple[Expr, ...] = ()) -> set[str]:
         parents = {parent for parent in self.setting.parents(name) if symbol(parent) not in given}
@@ -109,7 +110,7 @@ class Randomness:
 def _density(term: Term, point: Expr, signs: Signs) -> Expr:
     density = to_sympy(term.put(POINT, sym(point.name)))
     bars = (bar for bar in atoms(density, sympy.Abs) if not has(bar, point) and signs.positive(bar.args[0]))
-    return density.xreplace({bar: bar.args[0] for bar in bars})
+    return build.put(density, {bar: bar.args[0] for bar in bars})
 
 
 def random_terms(body: Expr, randomness: Randomness, given: tuple[Expr, ...] = ()) -> dict[Expr, Expr]:
@@ -122,8 +123,8 @@ def random_terms(body: Expr, randomness: Randomness, given: tuple[Expr, ...] = (
     }
     back = {mask: part for part, mask in constants.items()}
     leaves = randomness.leaves(body, given)
-    terms = terms_in(body.xreplace(constants), *leaves) if leaves else {sympy.S.One: body}
-    return {gathered(term).xreplace(back): constant.xreplace(back) for term, constant in terms.items()}
+    terms = terms_in(build.put(body, constants), *leaves) if leaves else {sympy.S.One: body}
+    return {build.put(gathered(term), back): build.put(constant, back) for term, constant in terms.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -137,7 +138,7 @@ def next_move(mean: Expr, randomness: Randomness, signs: Signs) -> Move | None:
     terms = random_terms(body, randomness, given)
     if terms != {body: 1}:
         parts = [constant * (term if term == 1 else Mean(term, *given)) for term, constant in terms.items()]
-        return Move(sympy.Add(*parts), "linearity")
+        return Move(build.total(*parts), "linearity")
     rules = (_by_independence, _by_tower, _over_sample, _by_identical_laws, _of_cells, _by_conditioning)
     return next(filter(None, (rule(body, given, randomness, signs) for rule in rules)), None)
 
@@ -157,11 +158,12 @@ def _factors(body: Expr, signs: Signs) -> list[Expr]:
 
 def _by_independence(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
     groups = randomness.independent_groups(_factors(body, signs), given)
-    if sum(bool(randomness.leaves(sympy.Mul(*group), given)) for group in groups) < 2:
+    if sum(bool(randomness.leaves(build.product(*group), given)) for group in groups) < 2:
         return None
-    parts = [gathered(sympy.Mul(*group)) for group in groups]
+    parts = [gathered(build.product(*group)) for group in groups]
     return Move(
-        sympy.Mul(*(Mean(part, *given) if randomness.leaves(part, given) else part for part in parts)), "independence"
+        build.product(*(Mean(part, *given) if randomness.leaves(part, given) else part for part in parts)),
+        "independence",
     )
 
 
@@ -193,7 +195,7 @@ def _by_identical_laws(body: Expr, given: tuple[Expr, ...], randomness: Randomne
     indices = {leaf.args for leaf in leaves if leaf.args}
     if len(indices) != 1 or indices == {(1,)} or has(body, sympy.Sum, sympy.Product, Ranked):
         return None
-    return Move(Mean(body.xreplace({leaf: leaf.func(1) for leaf in leaves if leaf.args}), *given), "identical laws")
+    return Move(Mean(build.put(body, {leaf: leaf.func(1) for leaf in leaves if leaf.args}), *given), "identical laws")
 
 
 def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
@@ -220,10 +222,10 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
     if others != 1:
         return _singled_out(body, sums, others, given, randomness)
     if len(sums) == 1:
-        return Move(sympy.Sum(Mean(sums[0].function, *given), (index, lower, upper)), "linearity")
-    summands = [part.function.xreplace({part.limits[0][0]: index}) for part in sums]
+        return Move(build.operation(sympy.Sum, Mean(sums[0].function, *given), (index, lower, upper)), "linearity")
+    summands = [build.put(part.function, {part.limits[0][0]: index}) for part in sums]
     if any(
-        has(summand.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(summand)}), index)
+        has(build.put(summand, {leaf: sympy.Dummy() for leaf in randomness.leaves(summand)}), index)
         or not all(leaf.args for leaf in randomness.leaves(summand))
         for summand in summands
     ):
@@ -231,12 +233,12 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
     total: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
     for blocks in multiset_partitions(len(summands)):
         means = [
-            Mean(gathered(sympy.Mul(*(summands[k] for k in block))).xreplace({index: sympy.S.One}), *given)
+            Mean(build.put(gathered(build.product(*(summands[k] for k in block))), {index: sympy.S.One}), *given)
             for block in blocks
         ]
-        total[sympy.Mul(*means)] += sympy.Mul(*(upper - lower + 1 - k for k in range(len(blocks))))
+        total[build.product(*means)] += build.product(*(upper - lower + 1 - k for k in range(len(blocks))))
     return Move(
-        sympy.Add(*(factored(ways) * means for means, ways in total.items())),
+        build.total(*(factored(ways) * means for means, ways in total.items())),
         "group the terms by which indices coincide",
     )
 
@@ -244,15 +246,17 @@ def _over_sample(body: Expr, given: tuple[Expr, ...], randomness: Randomness, si
 def _of_product(base: Expr, power: Expr, given: tuple[Expr, ...], randomness: Randomness) -> Move | None:
     operation = base if isinstance(base, sympy.Product) else next(iter(atoms(power, sympy.Sum)))
     total = sympy.Dummy()
-    offset, scale = (0, power) if operation is base else linear(power.xreplace({operation: total}), total) or (0, power)
+    offset, scale = (
+        (0, power) if operation is base else linear(build.put(power, {operation: total}), total) or (0, power)
+    )
     index, lower, upper = operation.limits[0]
     factor = operation.function**power if operation is base else base ** (scale * operation.function)
     if randomness.leaves(scale + offset) or has(
-        factor.xreplace({leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}), index
+        build.put(factor, {leaf: sympy.Dummy() for leaf in randomness.leaves(factor)}), index
     ):
         return None
     return Move(
-        base**offset * Mean(factor.xreplace({index: sympy.S.One}), *given) ** (upper - lower + 1),
+        base**offset * Mean(build.put(factor, {index: sympy.S.One}), *given) ** (upper - lower + 1),
         "independence, and identical laws",
     )
 
@@ -267,8 +271,8 @@ def _singled_out(
         place = places.pop()
         return Move(
             Mean(
-                others.xreplace({leaf: leaf.func(1) for leaf in randomness.leaves(others) if leaf.args == (place,)})
-                * sympy.Mul(*sums),
+                build.put(others, {leaf: leaf.func(1) for leaf in randomness.leaves(others) if leaf.args == (place,)})
+                * build.product(*sums),
                 *given,
             ),
             "symmetry",
@@ -276,15 +280,15 @@ def _singled_out(
     if not places or not all(place.is_Integer for place in places):
         return None
     if max(places) < lower:
-        return Move(Mean(others, *given) * Mean(sympy.Mul(*sums), *given), "independence")
+        return Move(Mean(others, *given) * Mean(build.product(*sums), *given), "independence")
     parted = {
-        part: sympy.Add(
-            *(part.function.xreplace({part.limits[0][0]: sympy.Integer(k)}) for k in range(lower, max(places) + 1))
+        part: build.total(
+            *(build.put(part.function, {part.limits[0][0]: sympy.Integer(k)}) for k in range(lower, max(places) + 1))
         )
-        + sympy.Sum(part.function, (part.limits[0][0], max(places) + 1, upper))
+        + build.operation(sympy.Sum, part.function, (part.limits[0][0], max(places) + 1, upper))
         for part in sums
     }
-    return Move(Mean(body.xreplace(parted), *given), "take the single observations out of the sum")
+    return Move(Mean(build.put(body, parted), *given), "take the single observations out of the sum")
 
 
 def _of_cells(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs: Signs) -> Move | None:
@@ -299,10 +303,10 @@ def _of_cells(body: Expr, given: tuple[Expr, ...], randomness: Randomness, signs
     trials, terms = cells[joint.names[0]]
     weights = {symbol(name): to_sympy(weight) for name, weight in zip(joint.names, terms, strict=True)}
     if trials is None:
-        top = sympy.Mul(*(sympy.rf(weights[base], power) for base, power in powers.items()))
+        top = build.product(*(sympy.rf(weights[base], power) for base, power in powers.items()))
         return Move(top / sympy.rf(sum(weights.values()), sum(powers.values())), "the Dirichlet integral")
     return Move(
-        sympy.Add(*_factorial_moments(powers, to_sympy(trials), weights)),
+        build.total(*_factorial_moments(powers, to_sympy(trials), weights)),
         "factorial moments, by the multinomial theorem" if body.args else "each count is binomial",
     )
 
@@ -312,7 +316,7 @@ def _factorial_moments(powers: dict[Expr, Expr], trials: Expr, weights: dict[Exp
         factors = [
             stirling(powers[cell], k) * factored(weights[cell]) ** k for cell, k in zip(powers, orders, strict=True)
         ]
-        yield sympy.Mul(*(trials - k for k in range(sum(orders))), *factors)
+        yield build.product(*(trials - k for k in range(sum(orders))), *factors)
 
 
 def as_integral(mean: Expr, randomness: Randomness, hold: bool = False) -> Expr | None:
@@ -328,8 +332,6 @@ def as_integral(mean: Expr, randomness: Randomness, hold: bool = False) -> Expr 
     point, leaf = randomness.point(name), leaves.pop()
     if point != leaf and has(mean.args[0], point):
         return None
-    body = mean.args[0].xreplace({leaf: point})
-    return randomness.over_support(
-        name,
-        Held(body) * randomness.density(name, point) if hold and body != 1 else body * randomness.density(name, point),
-    )
+    body = build.put(mean.args[0], {leaf: point})
+    weight = Held(body) if hold and body != 1 else body
+    return randomness.over_support(name, build.product(weight, randomness.density(name, point)))

@@ -6,8 +6,9 @@ import sympy
 
 from derive import settings
 from derive.algebra.ink import size
+from derive.meaning import build
 from derive.meaning.contents import free_symbols, has
-from derive.meaning.held import Expr, rebuilt
+from derive.meaning.held import Expr
 from derive.meaning.quotients import as_expression, quotient, ring
 
 # A factor's leading term has no minus sign. As in SymPy, these letters lead, and then all other names.
@@ -26,7 +27,7 @@ class Masks:
         if expression.is_Rational or expression.is_Symbol:
             return expression
         if expression.is_Add or expression.is_Mul:
-            return rebuilt(expression, [self.hide(argument) for argument in expression.args])
+            return build.rebuilt(expression, [self.hide(argument) for argument in expression.args])
         if not (expression.is_Pow or isinstance(expression, sympy.exp)):
             return self.symbol(expression)
         base, exponent = expression.as_base_exp()
@@ -35,7 +36,7 @@ class Masks:
             and base is not sympy.E
             and (abs(exponent) <= settings.MAX_EXPANDED_POWER or base.is_Symbol)
         ):
-            return self.hide(base) ** exponent
+            return build.power(self.hide(base), exponent)
         offset, rest = exponent.as_coeff_Add()
         whole = offset // 1 if base is not sympy.E and abs(offset) < settings.MAX_EXPANDED_POWER else 0
         times, unit = (exponent - whole).as_content_primitive()
@@ -51,7 +52,7 @@ class Masks:
         return self.symbols[part]
 
     def show(self, expression: Expr) -> Expr:
-        return expression.xreplace({mask: part for part, mask in self.symbols.items()})
+        return build.put(expression, {mask: part for part, mask in self.symbols.items()})
 
 
 @lru_cache(maxsize=4096)
@@ -69,8 +70,8 @@ def factored(expression: Expr) -> Expr:
         base, power = factor.as_base_exp()
         content, parts = _irreducibles(base) if base.is_Add else (sympy.S.One, ((base, 1),))
         coefficient *= content**power
-        factors += [part ** (own * power) for part, own in parts]
-    rest = sympy.Mul(*factors)
+        factors += [build.power(part, own * power) for part, own in parts]
+    rest = build.product(*factors)
     if coefficient == -1 and rest.is_Add:
         return masks.show(-rest)
     rest = masks.show(rest)
@@ -78,7 +79,11 @@ def factored(expression: Expr) -> Expr:
         # √2·√2 has just become 2, which may be a common factor.
         content, rest = rest.as_content_primitive()
         coefficient *= content
-    return sympy.Mul(coefficient, rest, evaluate=False) if rest.is_Add and coefficient != 1 else coefficient * rest
+    return (
+        sympy.Mul(coefficient, rest, evaluate=False)
+        if rest.is_Add and coefficient != 1
+        else build.product(coefficient, rest)
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -7,9 +7,9 @@ import sympy
 
 from derive.algebra.expansion import expanded
 from derive.algebra.factoring import factored, factors_of
-from derive.meaning import symbolic
+from derive.meaning import build, symbolic
 from derive.meaning.contents import atoms, has
-from derive.meaning.held import Expr, rebuilt, replaced
+from derive.meaning.held import Expr, replaced
 from derive.meaning.signs import Signs
 
 BOUND = (sympy.Sum, sympy.Product, sympy.Integral)
@@ -20,7 +20,7 @@ _MOST_SHIFTS = 60
 def gathered(expression: Expr) -> Expr:
     """Powers of one base multiplied together, in each term."""
     if expression.is_Add:
-        return rebuilt(expression, [gathered(term) for term in expression.args])
+        return build.rebuilt(expression, [gathered(term) for term in expression.args])
     if not expression.is_Mul or (
         len(expression.args) == 2 and expression.args[0].is_Rational and expression.args[1].is_Add
     ):
@@ -32,7 +32,7 @@ def gathered(expression: Expr) -> Expr:
     exponents: dict[Expr, Expr] = defaultdict(lambda: sympy.S.Zero)
     for base, exponent in pairs:
         exponents[base] += exponent
-    return sympy.Mul(coefficient, *(base**exponent for base, exponent in exponents.items()))
+    return build.product(coefficient, *(build.power(base, exponent) for base, exponent in exponents.items()))
 
 
 def _is_power_of_a_fraction(factor: Expr) -> bool:
@@ -45,11 +45,11 @@ def joined_powers(product: Expr) -> Expr:
     for factor in sympy.Mul.make_args(product):
         base, exponent = factor.args if factor.is_Pow and not factor.exp.is_number else (factor, sympy.S.One)
         bases[exponent].append(base)
-    return sympy.Mul(
+    return build.product(
         *(
             base**exponent
             for exponent, found in bases.items()
-            for base in ([sympy.Mul(*found)] if any(base.is_number for base in found) else found)
+            for base in ([build.product(*found)] if any(base.is_number for base in found) else found)
         )
     )
 
@@ -58,11 +58,12 @@ def _positive_factors(base: Expr, signs: Signs) -> list[tuple[Expr, Expr]]:
     """A base that is positive, as powers of factors that are."""
     pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(base)]
     parts = [
-        part**power
+        build.power(part, power)
         for inner, power in pairs
         for part in (factors_of(inner) if inner.is_Add and power.is_Integer else (inner,))
     ]
-    base = sympy.Mul(*parts, evaluate=not (len(parts) == 2 and parts[0].is_Rational and parts[1].is_Add))
+    is_scaled_sum = len(parts) == 2 and parts[0].is_Rational and parts[1].is_Add
+    base = sympy.Mul(*parts, evaluate=False) if is_scaled_sum else build.product(*parts)
     coefficient, rest = base.as_coeff_Mul()
     factors: list[tuple[Expr, Expr]] = []
     unsigned = []
@@ -95,28 +96,35 @@ def separated(expression: Expr, signs: Signs) -> Expr:
         return expression
     if isinstance(expression, BOUND):
         body = separated(expression.function, signs.under(expression) if len(expression.limits) == 1 else Signs())
-        return expression if body is expression.function else expression.func(body, *expression.limits)
-    expression = rebuilt(expression, [separated(argument, signs) for argument in expression.args])
+        return build.rebuilt(expression, (body, *expression.limits))
+    expression = build.rebuilt(expression, [separated(argument, signs) for argument in expression.args])
     if (
         expression.is_Pow
         and not expression.exp.is_Integer
         and not expression.base.is_Symbol
         and not expression.base.is_Integer
     ):
-        return sympy.Mul(
-            *(base ** (power * expression.exp) for base, power in _positive_factors(expression.base, signs))
+        return build.product(
+            *(
+                build.power(base, build.product(power, expression.exp))
+                for base, power in _positive_factors(expression.base, signs)
+            )
         )
     if isinstance(expression, sympy.log):
-        return sympy.Add(*(power * _log(base, signs) for base, power in _positive_factors(expression.args[0], signs)))
+        return build.total(
+            *(build.product(power, _log(base, signs)) for base, power in _positive_factors(expression.args[0], signs))
+        )
     if isinstance(expression, sympy.Abs):
-        return sympy.Mul(*(_absolute(factor, signs) for factor in sympy.Mul.make_args(factored(expression.args[0]))))
+        return build.product(
+            *(_absolute(factor, signs) for factor in sympy.Mul.make_args(factored(expression.args[0])))
+        )
     return expression
 
 
 def _log(base: Expr, signs: Signs) -> Expr:
     if isinstance(base, sympy.Product):
-        return sympy.Sum(separated(sympy.log(base.function), signs.under(base)), *base.limits)
-    return sympy.log(base)
+        return sympy.Sum(separated(build.log(base.function), signs.under(base)), *base.limits)
+    return build.log(base)
 
 
 def joined_logarithms(total: Expr, *variables: Expr) -> Expr:
@@ -135,7 +143,7 @@ def joined_logarithms(total: Expr, *variables: Expr) -> Expr:
             others.append(scale * logarithm)
         else:
             constants[scale] *= logarithm.args[0]
-    return sympy.Add(*others, *(scale * sympy.log(argument) for scale, argument in constants.items()))
+    return build.total(*others, *(scale * build.log(argument) for scale, argument in constants.items()))
 
 
 def _absolute(factor: Expr, signs: Signs) -> Expr:
@@ -153,7 +161,7 @@ def as_gammas(expression: Expr) -> Expr:
 
     def choose(n: Expr, k: Expr) -> Expr:
         if k.is_Integer and k <= _MOST_SHIFTS:
-            return sympy.Mul(*(n - step for step in range(k))) / sympy.factorial(k)
+            return build.product(*(n - step for step in range(k))) / sympy.factorial(k)
         return gamma(n + 1) / gamma(k + 1) / gamma(n - k + 1)
 
     expression = replaced(replaced(expression, sympy.factorial, lambda n: gamma(n + 1)), sympy.binomial, choose)
@@ -164,5 +172,5 @@ def as_gammas(expression: Expr) -> Expr:
         if offset - least.setdefault((rest, offset % 1), offset) > _MOST_SHIFTS:
             least[rest, offset % 1] = offset
         start = least[rest, offset % 1]
-        shifted[found] = gamma(rest + start) * sympy.Mul(*(rest + start + k for k in range(offset - start)))
-    return expression.xreplace({old: new for old, new in shifted.items() if new != old})
+        shifted[found] = gamma(rest + start) * build.product(*(rest + start + k for k in range(offset - start)))
+    return build.put(expression, {old: new for old, new in shifted.items() if new != old})

@@ -8,6 +8,7 @@ from derive.algebra.expansion import degree, linear, polynomial, split, terms_in
 from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Phi, symbol
 from derive.meaning.signs import Signs
@@ -24,7 +25,7 @@ def order(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> Expr |
     # Constant factors change no order, and cost much to carry along.
     factors = sympy.Mul.make_args(gathered(split(expression, variable)[1]))
     orders = [_of_factor(factor, variable, point, signs) for factor in factors]
-    return None if None in orders or (total := sympy.Add(*orders)) is sympy.nan else total
+    return None if None in orders or (total := build.total(*orders)) is sympy.nan else total
 
 
 @lru_cache(maxsize=4096)
@@ -42,7 +43,7 @@ def _of_factor(factor: Expr, variable: Expr, point: Expr, signs: Signs) -> Expr 
     if point == sympy.oo:
         return _at_infinity(factor, variable, signs.between(variable, 0, sympy.oo))
     h = symbol("<far>")
-    moved = factor.xreplace({variable: -h if point.is_infinite else point + 1 / h})
+    moved = build.put(factor, {variable: -h if point.is_infinite else point + 1 / h})
     return _at_infinity(moved, h, signs.given(h))
 
 
@@ -57,7 +58,7 @@ def _at_infinity(expression: Expr, h: Expr, signs: Signs) -> Expr | None:
             own = (
                 None
                 if has(base, h)
-                else _of_exponential(power if base is sympy.E else power * sympy.log(base), h, signs)
+                else _of_exponential(power if base is sympy.E else power * build.log(base), h, signs)
             )
         elif base == h:
             own = power
@@ -149,7 +150,7 @@ def limit(expression: Expr, variable: Expr, point: Expr, signs: Signs) -> tuple[
         if isinstance(varying, sympy.atan | Phi) and point.is_infinite and (line := linear(varying.args[0], variable)):
             total += scale * varying.func(signs.sign(line[1]) * point)
             continue
-        value = sympy.nan if point.is_infinite and has(term, variable) else term.xreplace({variable: point})
+        value = sympy.nan if point.is_infinite and has(term, variable) else build.put(term, {variable: point})
         singular = has(value, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) or any(
             p.base == 0 for p in atoms(value, sympy.Pow)
         )
@@ -170,4 +171,4 @@ def _rational_limit(term: Expr, variable: Expr, point: Expr) -> Expr | None:
     top, bottom = (polynomial(part, variable) for part in factored(term).as_numer_denom())
     if top is None or bottom is None:
         return None
-    return top[-1] / bottom[-1] if point.is_infinite else factored(term).xreplace({variable: point})
+    return top[-1] / bottom[-1] if point.is_infinite else build.put(factored(term), {variable: point})

@@ -13,12 +13,12 @@ def size(expression: Expr) -> int:
     if expression.is_Rational:
         return (
             0
-            if abs(expression) == 1
+            if abs(expression.p) == expression.q
             else 1 + (expression.q > 1) + (abs(expression.p) + expression.q).bit_length() // 12
         )
     if expression.is_Atom:
         return 2
-    if expression.is_Pow and expression.exp.is_negative and expression.base.is_Add:
+    if expression.is_Pow and expression.base.is_Add and expression.exp.is_negative:
         # A fraction within a fraction is hard on the eye.
         factors = [factor for term in expression.base.args for factor in sympy.Mul.make_args(term)]
         nested = sum(bool(factor.is_Pow and factor.exp.is_negative) for factor in factors)

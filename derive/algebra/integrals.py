@@ -12,6 +12,7 @@ from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.normal import is_zero
 from derive.algebra.substitutions import split_integrand, substitutions
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held
 from derive.meaning.signs import Signs
@@ -28,7 +29,7 @@ def pull_constants(operation: Expr, signs: Signs) -> Move | None:
     if varying == operation.function:
         return None
     return Move(
-        constant * operation.func(varying, *operation.limits),
+        build.product(constant, build.rebuilt(operation, (varying, *operation.limits))),
         "take out the constant" if constant != 1 else "collect powers",
     )
 
@@ -77,7 +78,7 @@ def _direct(integral: Expr, signs: Signs) -> Move | None:
     x, lower, upper = integral.limits[0]
     if lower == upper or integral.function == 0:
         return Move(sympy.S.Zero, "the range is empty")
-    is_bounded = not lower.is_infinite and not upper.is_infinite
+    is_bounded = not any(has(end, sympy.oo, -sympy.oo) for end in (lower, upper))
     coefficients = polynomial(integral.function, x) if is_bounded and not integral.function.has(1 - x) else None
     if coefficients is not None and len(coefficients) <= _SHORT_POLYNOMIAL:
         return kernels.by_antiderivative(integral, signs)
@@ -113,7 +114,7 @@ def _by_antiderivative(integral: Expr, signs: Signs) -> Iterator[Move]:
 def _by_symmetry(integral: Expr, signs: Signs) -> Iterator[Move]:
     (x, lower, upper), body = integral.limits[0], integral.function
     if lower == -upper and (upper.is_infinite or not has(body, sympy.exp)):
-        half, mirrored = sympy.Integral(body, (x, 0, upper)), body.xreplace({x: -x})
+        half, mirrored = build.operation(sympy.Integral, body, (x, 0, upper)), build.put(body, {x: -x})
         if is_zero(mirrored - body, signs):
             yield Move(2 * half, "the integrand is even")
         elif is_zero(mirrored + body, signs) and next_move(half, signs, 2):
@@ -128,7 +129,7 @@ def _by_partial_fractions(integral: Expr, signs: Signs) -> Iterator[Move]:
         if fractions != body and fractions.is_Add:
             found = [kernels.antiderivative(factored(term), x, signs.under(integral)) for term in fractions.args]
             if all(found):
-                primitive = sympy.Add(*(part[0] for part in found if part))
+                primitive = build.total(*(part[0] for part in found if part))
                 yield Move(Bracket(primitive, x, lower, upper), "integrate the partial fractions")
 
 
@@ -144,7 +145,7 @@ def _at_kinks(integral: Expr, signs: Signs) -> Iterator[Move]:
         ):
             halves = [(x, lower, kink), (x, kink, upper)]
             parts = [sympy.Integral(separated(integral.function, signs.between(*half)), half) for half in halves]
-            yield Move(sympy.Add(*parts), "split the range at $#1 = #2$", (x, kink))
+            yield Move(build.total(*parts), "split the range at $#1 = #2$", (x, kink))
 
 
 def _by_linearity(operation: Expr, signs: Signs) -> Iterator[Move]:
@@ -152,13 +153,13 @@ def _by_linearity(operation: Expr, signs: Signs) -> Iterator[Move]:
     kept = [
         f for f in sympy.Mul.make_args(operation.function) if f.as_base_exp()[0] == 1 - x and (lower, upper) == (0, 1)
     ]
-    terms = terms_in(operation.function / sympy.Mul(*kept), x)
+    terms = terms_in(build.quotient(operation.function, build.product(*kept)), x)
     if len(terms) > 1:
         parts = [
-            constant * operation.func(gathered(term * sympy.Mul(*kept)), *operation.limits)
+            build.product(constant, build.rebuilt(operation, (gathered(build.product(term, *kept)), *operation.limits)))
             for term, constant in terms.items()
         ]
-        yield Move(sympy.Add(*parts), "multiply out, and integrate term by term")
+        yield Move(build.total(*parts), "multiply out, and integrate term by term")
 
 
 @lru_cache(maxsize=1024)
@@ -168,4 +169,4 @@ def between_limits(bracket: Expr, signs: Signs) -> Move | None:
     top, bottom = (growth.limit(primitive, x, end, inside) for end in (upper, lower))
     if top is None or bottom is None:
         return None
-    return Move(Held(top[0] - bottom[0]), "put in the limits", needs=top[1] + bottom[1])
+    return Move(Held(build.difference(top[0], bottom[0])), "put in the limits", needs=top[1] + bottom[1])

@@ -10,7 +10,7 @@ from derive.algebra.factoring import factored
 from derive.algebra.forms import gathered, separated
 from derive.algebra.moves import Diverges, Move
 from derive.algebra.tidying import tidy
-from derive.meaning import symbolic
+from derive.meaning import build, symbolic
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Bracket, Expr, Held, NormalQuantile, Phi, symbol
 from derive.meaning.signs import Signs
@@ -36,10 +36,10 @@ def shape_of(integrand: Expr, x: Expr) -> Shape:
     for factor in sympy.Mul.make_args(integrand) if integrand != 1 else ():
         base, power = factor.as_base_exp()
         if not has(base, x):
-            shape.exponent += power if base is sympy.E else power * sympy.log(base)
+            shape.exponent += power if base is sympy.E else power * build.log(base)
         elif base == x and not has(power, x):
             shape.power += power
-        elif base == sympy.log(x) and power.is_Integer and power > 0:
+        elif isinstance(base, sympy.log) and base.args[0] == x and power.is_Integer and power > 0:
             shape.logs += power
         else:
             shape.others[base] = power
@@ -57,11 +57,11 @@ def _converging(signs: Signs, *required: Expr) -> tuple[Expr, ...]:
 
 
 def _gamma_value(a: Expr, b: Expr) -> Expr:
-    return _gamma(a) / b**a if a != 1 else 1 / b
+    return build.quotient(_gamma(a), build.power(b, a)) if a != 1 else build.power(b, -1)
 
 
 def _beta_value(a: Expr, b: Expr) -> Expr:
-    return _gamma(a) * _gamma(b) / _gamma(a + b)
+    return build.quotient(build.product(_gamma(a), _gamma(b)), _gamma(a + b))
 
 
 def known_kernel(integral: Expr, signs: Signs) -> Move | None:
@@ -80,9 +80,9 @@ def known_kernel(integral: Expr, signs: Signs) -> Move | None:
         name, value, second = "beta", _beta_value, -shape.others[1 + x] - first
     else:
         return None
-    needs = _converging(signs, a, second.xreplace({first: a}) if shape.logs else second)
+    needs = _converging(signs, a, build.put(second, {first: a}) if shape.logs else second)
     if shape.logs:
-        held = tidy(value(first, second).diff(first, shape.logs).xreplace({first: a}), signs)
+        held = tidy(build.put(value(first, second).diff(first, shape.logs), {first: a}), signs)
         return Move(Held(held), f"differentiate the {name} integral in its shape", needs=needs)
     return Move(Held(value(a, second)), f"the {name} integral", needs=needs)
 
@@ -100,12 +100,12 @@ def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
     variance = tidy(-1 / (2 * coefficients[2]), signs)
     mean = tidy(coefficients[1] * variance, signs)
     rest = tidy(coefficients[0] + mean**2 / (2 * variance), signs)
-    outside = sympy.Mul(
-        x**shape.power, sympy.log(x) ** shape.logs, *(base**power for base, power in shape.others.items())
+    outside = build.product(
+        x**shape.power, build.log(x) ** shape.logs, *(base**power for base, power in shape.others.items())
     )
     if rest != 0:
-        completed = outside * sympy.exp(-((x - mean) ** 2) / (2 * variance))
-        return Move(sympy.exp(rest) * sympy.Integral(completed, integral.limits[0]), "complete the square", needs=needs)
+        completed = outside * build.exp(-((x - mean) ** 2) / (2 * variance))
+        return Move(build.exp(rest) * sympy.Integral(completed, integral.limits[0]), "complete the square", needs=needs)
     if outside == 1:
         return Move(Held(separated(sympy.sqrt(2 * sympy.pi * variance), signs)), "the normal integral", needs=needs)
     if (mean, variance) != (0, 1) or shape.others or shape.logs or not (shape.power.is_Integer and shape.power > 0):
@@ -119,7 +119,7 @@ def normal_kernel(integral: Expr, signs: Signs) -> Move | None:
 def _standardised(square: list[Expr], lower: Expr, upper: Expr, signs: Signs) -> Move:
     spread = tidy(sympy.sqrt(-1 / (2 * square[2])), signs)
     centre = tidy(square[1] * spread**2, signs)
-    scale = spread * sympy.sqrt(2 * sympy.pi) * sympy.exp(tidy(square[0] + centre**2 / (2 * spread**2), signs))
+    scale = spread * sympy.sqrt(2 * sympy.pi) * build.exp(tidy(square[0] + centre**2 / (2 * spread**2), signs))
 
     def standard(end: Expr) -> Expr:
         if end.is_infinite:
@@ -129,7 +129,7 @@ def _standardised(square: list[Expr], lower: Expr, upper: Expr, signs: Signs) ->
             if has(end, NormalQuantile)
             else {1: (end - centre) / spread}
         )
-        return sympy.Add(*(term * tidy(constant, signs) for term, constant in terms.items()))
+        return build.total(*(term * tidy(constant, signs) for term, constant in terms.items()))
 
     return Move(scale * (Phi(standard(upper)) - Phi(standard(lower))), STANDARDISE)
 
@@ -159,7 +159,7 @@ def antiderivative(integrand: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] |
     parts = [(constant, _primitive(term, x, signs)) for term, constant in terms_in(integrand, x).items()]
     if any(found is None for _, found in parts):
         return None
-    return sympy.Add(*(constant * found[0] for constant, found in parts if found)), "integrate term by term"
+    return build.total(*(constant * found[0] for constant, found in parts if found)), "integrate term by term"
 
 
 def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
@@ -168,8 +168,10 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
     if not has(power, x) and (line := linear(base, x)):
         if power == -1:
             sign = signs.sign(base)
-            return constant * sympy.log(sign * base if sign else sympy.Abs(base)) / line[1], "integrate"
-        return constant * base ** (power + 1) / (line[1] * (power + 1)), "integrate the power"
+            return constant * build.log(sign * base if sign else sympy.Abs(base)) / line[1], "integrate"
+        return build.quotient(
+            build.product(constant, build.power(base, power + 1)), line[1] * (power + 1)
+        ), "integrate the power"
     if isinstance(term, sympy.sin | sympy.cos) and (line := linear(term.args[0], x)):
         found = sympy.sin(term.args[0]) if isinstance(term, sympy.cos) else -sympy.cos(term.args[0])
         return constant * found / line[1], "integrate"
@@ -180,18 +182,18 @@ def _primitive(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None:
         return None
     if shape.logs == 1 and shape.exponent == 0 and shape.power != -1:
         raised = x ** (shape.power + 1) / (shape.power + 1)
-        return constant * raised * sympy.log(x) - constant * raised / (shape.power + 1), "integrate by parts"
+        return constant * raised * build.log(x) - constant * raised / (shape.power + 1), "integrate by parts"
     line = linear(shape.exponent, x)
     if not line or shape.logs or not (shape.power.is_Integer and 0 <= shape.power <= 40):
         return None
-    by_parts = sympy.Add(
+    by_parts = build.total(
         *(
             (-1) ** k * perm(shape.power, k) * x ** (shape.power - k) / line[1] ** (k + 1)
             for k in range(shape.power + 1)
         )
     )
-    return constant * factored(by_parts) * sympy.exp(
-        shape.exponent
+    return build.product(
+        constant, factored(by_parts), build.exp(shape.exponent)
     ), "integrate by parts" if shape.power else "integrate"
 
 
@@ -204,7 +206,7 @@ def _by_chain_rule(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, str] | None
             continue
         scale = tidy(term / factor / derivative(inner, x), signs)
         if not has(scale, x):
-            outer = factor if base is sympy.E else sympy.log(base) if power == -1 else base ** (power + 1) / (power + 1)
+            outer = factor if base is sympy.E else build.log(base) if power == -1 else base ** (power + 1) / (power + 1)
             return scale * outer, "the chain rule in reverse"
     square = polynomial(1 / term, x) if term.is_Pow and term.exp == -1 else None
     if square and len(square) == 3 and signs.positive(width := tidy(4 * square[0] * square[2] - square[1] ** 2, signs)):
@@ -260,10 +262,10 @@ def as_binomial_tails(integral: Expr) -> Move | None:
 
     def tail(end: Expr) -> Expr:
         term = sympy.binomial(a + b - 1, j) * end**j * (1 - end) ** (a + b - 1 - j)
-        return end if end in (0, 1) else sympy.Sum(gathered(term), (j, a, a + b - 1))
+        return end if end in (0, 1) else build.operation(sympy.Sum, gathered(term), (j, a, a + b - 1))
 
     whole = symbolic.gamma(a) * symbolic.gamma(b) / symbolic.gamma(a + b)
-    return Move(sympy.Mul(whole, Held(tail(upper) - tail(lower))), "by parts, repeatedly")
+    return Move(build.product(whole, Held(tail(upper) - tail(lower))), "by parts, repeatedly")
 
 
 def by_antiderivative(integral: Expr, signs: Signs) -> Move | None:

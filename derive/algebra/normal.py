@@ -7,6 +7,7 @@ import sympy
 from derive.algebra.factoring import factored
 from derive.algebra.forms import BOUND, as_gammas, separated
 from derive.algebra.polynomials import Polynomial, Ring, added, constant, multiplied, raised
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Ranked
 from derive.meaning.signs import Signs
@@ -22,7 +23,7 @@ def is_zero(expression: Expr, signs: Signs) -> bool:
 
 
 def are_equal(left: Expr, right: Expr, signs: Signs) -> bool:
-    if left == right or is_zero(left - right, signs):
+    if left == right or is_zero(build.difference(left, right), signs):
         return True
     if not (has(left, sympy.exp) and right != 0):
         return False
@@ -62,11 +63,11 @@ class NormalForm(Ring):
         if isinstance(expression, BOUND) and len(expression.limits) == 1:
             variable, lower, upper = expression.limits[0]
             depth = len(atoms(expression.function, *BOUND))
-            body = expression.function.xreplace({variable: sympy.Symbol(f"<bound {depth}>", real=True)})
+            body = build.put(expression.function, {variable: sympy.Symbol(f"<bound {depth}>", real=True)})
             return self.opaque(expression.func, body, lower, upper)
         if isinstance(expression, Ranked):
             body, index, *rest = expression.args
-            return self.opaque(Ranked, body.xreplace({index: sympy.Symbol("<rank>")}), *rest)
+            return self.opaque(Ranked, build.put(body, {index: sympy.Symbol("<rank>")}), *rest)
         return self.opaque(expression.func, *expression.args) if expression.is_Function else self.atom(expression)
 
     def opaque(self, head: object, *arguments: Expr) -> Polynomial:

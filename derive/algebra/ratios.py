@@ -8,6 +8,7 @@ from derive.algebra.expansion import is_polynomial, linear
 from derive.algebra.factoring import factored
 from derive.algebra.forms import as_gammas
 from derive.algebra.tidying import tidy
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
@@ -15,7 +16,7 @@ from derive.meaning.signs import Signs
 
 def polynomial_part(series: Expr) -> Expr:
     x = series.limits[0][0]
-    return sympy.Mul(*(f for f in sympy.Mul.make_args(series.function) if has(f, x) and is_polynomial(f, x)))
+    return build.product(*(f for f in sympy.Mul.make_args(series.function) if has(f, x) and is_polynomial(f, x)))
 
 
 def term_ratio(term: Expr, x: Expr, signs: Signs) -> tuple[Expr, list[Expr], list[Expr]] | None:

@@ -11,6 +11,7 @@ from derive.algebra.normal import is_zero
 from derive.algebra.ratios import term_ratio
 from derive.algebra.substitutions import split_integrand
 from derive.algebra.tidying import tidy
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, replaced
 from derive.meaning.signs import Signs
@@ -56,8 +57,8 @@ def from_mgf(mgf: Expr, t: Expr, least: Expr, discrete: bool, signs: Signs) -> t
 
     The first cumulants fix the only member of each family that it could be.
     """
-    slope = derivative(replaced(separated(sympy.log(mgf), signs), sympy.Abs, lambda positive: positive), t)
-    mean, variance = (tidy(found.xreplace({t: 0}), signs) for found in (slope, derivative(slope, t)))
+    slope = derivative(replaced(separated(build.log(mgf), signs), sympy.Abs, lambda positive: positive), t)
+    mean, variance = (tidy(build.put(found, {t: 0}), signs) for found in (slope, derivative(slope, t)))
     if has(mean, sympy.nan, sympy.zoo) or has(variance, sympy.nan, sympy.zoo) or variance == 0:
         return None
     shift = sympy.S.Zero if least.is_infinite else least
@@ -77,7 +78,7 @@ def _candidates(
         shape, rate = tidy(mean**2 / variance, signs), tidy(mean / variance, signs)
         yield _gamma(shape, rate), shape / (rate - t)
     else:
-        ratio, growth = tidy(variance / mean, signs), sympy.exp(t)
+        ratio, growth = tidy(variance / mean, signs), build.exp(t)
         if ratio == 1:
             yield ("Poisson", (mean,)), mean * growth
             return

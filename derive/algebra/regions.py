@@ -11,6 +11,7 @@ from derive.algebra.expansion import polynomial
 from derive.algebra.factoring import factored
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr
 from derive.meaning.signs import Signs
@@ -41,7 +42,7 @@ class Event:
 
     def put(self, values: dict[Expr, Expr]) -> "Event":
         return Event(
-            self.sign, None if self.parts else self.gap.xreplace(values), tuple(p.put(values) for p in self.parts)
+            self.sign, None if self.parts else build.put(self.gap, values), tuple(p.put(values) for p in self.parts)
         )
 
     def without_not(self, negated: bool = False) -> "Event":
@@ -71,7 +72,7 @@ def boundaries(gap: Expr, variable: Expr, signs: Signs) -> list[Expr]:
         return [
             point
             for sign in (1, -1)
-            for point in boundaries(gap.xreplace({bars[0]: sign * bars[0].args[0]}), variable, signs)
+            for point in boundaries(build.put(gap, {bars[0]: sign * bars[0].args[0]}), variable, signs)
         ]
     top, bottom = factored(gap).as_numer_denom()
     found = roots(top, variable, signs)

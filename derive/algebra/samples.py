@@ -6,8 +6,9 @@ import sympy
 
 from derive.algebra.expansion import split, terms_in
 from derive.algebra.forms import gathered, separated
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
-from derive.meaning.held import Expr, items_in, rebuilt
+from derive.meaning.held import Expr, items_in
 from derive.meaning.signs import Signs
 
 
@@ -23,7 +24,7 @@ def _shielded(body: Expr, index: Expr) -> tuple[Expr, dict[Expr, Expr]]:
     inner = {
         part: sympy.Dummy(real=True) for part in atoms(body, sympy.Sum, sympy.Product) if index not in part.free_symbols
     }
-    return body.xreplace(inner), {mask: part for part, mask in inner.items()}
+    return build.put(body, inner), {mask: part for part, mask in inner.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -34,13 +35,13 @@ def spread(operation: Expr, signs: Signs, multiply_out: bool = True) -> Expr:
     count = upper - lower + (0 if isinstance(operation, sympy.Integral) else 1)
     if isinstance(operation, sympy.Product):
         factors = [_product_of(factor, operation, signs, multiply_out) for factor in sympy.Mul.make_args(body)]
-        return gathered(sympy.Mul(*factors)).xreplace(back)
+        return build.put(gathered(build.product(*factors)), back)
     terms = terms_in(body, index).items() if multiply_out else _terms(body, index)
     parts = [
         c * (count if term == 1 and not count.is_infinite else operation.func(gathered(term), *operation.limits))
         for term, c in terms
     ]
-    return sympy.Add(*parts).xreplace(back)
+    return build.put(build.total(*parts), back)
 
 
 def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
@@ -53,7 +54,7 @@ def _terms(body: Expr, index: Expr) -> list[tuple[Expr, Expr]]:
         if part.base.is_Add and has(part, index)
     }
     back = {mask: part for part, mask in squares.items()}
-    return [(term.xreplace(back), constant) for term, constant in terms_in(body.xreplace(squares), index).items()]
+    return [(build.put(term, back), constant) for term, constant in terms_in(build.put(body, squares), index).items()]
 
 
 def _product_of(factor: Expr, operation: Expr, signs: Signs, multiply_out: bool) -> Expr:
@@ -76,4 +77,4 @@ def spread_all(expression: Expr, signs: Signs, multiply_out: bool = True) -> Exp
     if isinstance(expression, sympy.Sum | sympy.Product):
         inner = spread_all(expression.function, signs.under(expression), multiply_out)
         return spread(expression.func(inner, *expression.limits), signs, multiply_out)
-    return rebuilt(expression, [spread_all(argument, signs, multiply_out) for argument in expression.args])
+    return build.rebuilt(expression, [spread_all(argument, signs, multiply_out) for argument in expression.args])

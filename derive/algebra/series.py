@@ -20,6 +20,7 @@ from derive.algebra.normal import are_equal
 from derive.algebra.ratios import polynomial_part, term_ratio
 from derive.algebra.substitutions import fresh_symbol
 from derive.algebra.tidying import tidy
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held
 from derive.meaning.signs import Signs
@@ -48,8 +49,8 @@ def next_move(series: Expr, signs: Signs) -> Move | None:
     if collapsed := telescoping.collapsed(series, signs):
         return collapsed
     if count.is_Integer and count <= _WRITTEN_OUT:
-        values = [series.function.xreplace({x: lower + k}) for k in range(count)]
-        return Move(sympy.Add(*(Held(value) if value != 0 else value for value in values)), "write out the terms")
+        values = [build.put(series.function, {x: lower + k}) for k in range(count)]
+        return Move(build.total(*(Held(value) if value != 0 else value for value in values)), "write out the terms")
     growth.refuse_divergent(series, signs)
     pulled = pull_constants(series, signs)
     if (
@@ -62,12 +63,12 @@ def next_move(series: Expr, signs: Signs) -> Move | None:
         return pulled
     move = _power_sums(series, signs)
     # The tail of a series in numbers is added up, and not found from the whole less its first terms.
-    if not (move or series.is_number and count.is_Integer and count <= _ADDED_UP and lower > 2):
+    if not (move or count.is_Integer and count <= _ADDED_UP and lower.is_number and lower > 2 and series.is_number):
         move = _hypergeometric(series, signs) or telescoping.as_differences(series, signs)
         move = move or _by_falling_factorials(series, signs)
     if move is None and count.is_Integer and count <= _ADDED_UP:
         return Move(
-            Held(sympy.Add(*(series.function.xreplace({x: lower + k}) for k in range(count)))), "add up the terms"
+            Held(build.total(*(build.put(series.function, {x: lower + k}) for k in range(count)))), "add up the terms"
         )
     return move or telescoping.at_kink(series, signs)
 
@@ -79,7 +80,7 @@ def _power_sums(series: Expr, signs: Signs) -> Move | None:
         return None
     if sum(coefficient != 0 for coefficient in coefficients) > 1:
         parts = [constant * sympy.Sum(x**k, *series.limits) for k, constant in enumerate(coefficients)]
-        return Move(sympy.Add(*parts), "sum term by term")
+        return Move(build.total(*parts), "sum term by term")
     degree = len(coefficients) - 1
     value = (sympy.bernoulli(degree + 1, upper + 1) - sympy.bernoulli(degree + 1, lower)) / (degree + 1)
     reason = ("count the terms", "the sum of consecutive integers", "the sum of squares", "the sum of cubes")
@@ -90,7 +91,7 @@ def _first_term(series: Expr) -> Expr:
     """Where the terms start, after those that a factor such as x(x-1) makes zero."""
     x, start, _ = series.limits[0]
     factors = [f for f in sympy.Mul.make_args(series.function) if has(f, x) and is_polynomial(f, x)]
-    while any(factor.xreplace({x: start}) == 0 for factor in factors):
+    while any(build.put(factor, {x: start}) == 0 for factor in factors):
         start += 1
     return start
 
@@ -105,20 +106,23 @@ def _hypergeometric(series: Expr, signs: Signs) -> Move | None:
     if known is None:
         return None
     begins = known.first + known.skipped
-    canonical = known.term.xreplace({j: x - start + begins})
-    scale = tidy(as_gammas(separated(series.function / canonical, signs.between(x, start, upper, whole=True))), signs)
+    canonical = build.put(known.term, {j: x - start + begins})
+    scale = tidy(
+        as_gammas(separated(build.quotient(series.function, canonical), signs.between(x, start, upper, whole=True))),
+        signs,
+    )
     if has(scale, x):
-        scale = tidy((series.function / canonical).xreplace({x: start}), signs)
+        scale = tidy(build.put(build.quotient(series.function, canonical), {x: start}), signs)
     if begins == start == lower and are_equal(scale, sympy.S.One, signs):
-        missing = sympy.Add(*(known.term.xreplace({j: known.first + k}) for k in range(known.skipped)))
+        missing = build.total(*(build.put(known.term, {j: known.first + k}) for k in range(known.skipped)))
         reason = known.name + (
             ", less its first terms" if known.skipped > 1 else ", less its first term" * known.skipped
         )
         value = known.value - missing
         return Move(value if value == 1 else Held(value), reason, needs=known.needs)
     if begins == start == lower:
-        return Move(scale * sympy.Sum(canonical, *series.limits), "take out the constant")
-    shifted = scale * sympy.Sum(known.term, (j, begins, known.last))
+        return Move(build.product(scale, build.rebuilt(series, (canonical, *series.limits))), "take out the constant")
+    shifted = build.product(scale, build.operation(sympy.Sum, known.term, (j, begins, known.last)))
     return Move(
         shifted,
         ("drop the zero terms, cancel, and " if start != lower else "") + "put $#1 = #2$",
@@ -139,11 +143,18 @@ def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, s
         return None
     skipped = int(whole) - 1
     if endless and above == [whole - 1] and below == [whole] and skipped:
-        return Known("the logarithmic series", z**j / j, 1, last, -sympy.log(1 - z), skipped - 1, inside)
+        return Known("the logarithmic series", z**j / j, 1, last, -build.log(1 - z), skipped - 1, inside)
     above, last = [a - skipped for a in above], last + skipped
     below = [b - skipped for b in (Counter(below) - Counter([whole])).elements()]
     if endless and not above and not below:
-        return Known("the exponential series", z**j / sympy.factorial(j), 0, last, sympy.exp(z), skipped)
+        return Known(
+            "the exponential series",
+            build.quotient(build.power(z, j), sympy.factorial(j)),
+            0,
+            last,
+            build.exp(z),
+            skipped,
+        )
     if endless and len(above) == 1 and not below and z != 1 and not (above[0].is_Integer and above[0] <= 0):
         a = above[0]
         ways = (
@@ -156,7 +167,12 @@ def _known(z: Expr, above: list[Expr], below: list[Expr], last: Expr, j: Expr, s
         p, q = (-z).as_numer_denom()
         p, q = (p / (p + q), q / (p + q)) if z.is_Rational and z < 0 else (-p, -q) if signs.sign(q) < 0 else (p, q)
         return Known(
-            "the binomial theorem", binomial(last, j) * p**j * q ** (last - j), 0, last, (p + q) ** last, skipped
+            "the binomial theorem",
+            build.product(binomial(last, j), build.power(p, j), build.power(q, last - j)),
+            0,
+            last,
+            (p + q) ** last,
+            skipped,
         )
     if not endless and z == 1 and len(above) == 2 and len(below) == 1 and -last in above:
         marked, others = last - sum(above) - 2 * last, below[0] + last - 1
@@ -169,22 +185,25 @@ def _by_falling_factorials(series: Expr, signs: Signs) -> Move | None:
     """x² = x(x-1) + x, so that each part cancels against a factorial."""
     x, weight = series.limits[0][0], polynomial_part(series)
     coefficients = polynomial(weight, x) or []
-    rest = series.function / weight
+    rest = build.quotient(series.function, weight)
     falling = [
-        factored(sympy.Add(*(constant * stirling(power, k) for power, constant in enumerate(coefficients))))
+        factored(build.total(*(constant * stirling(power, k) for power, constant in enumerate(coefficients))))
         for k in range(min(len(coefficients), _HIGHEST_POWER))
     ]
     parts = {
-        sympy.Mul(*(x - step for step in range(k))): constant for k, constant in enumerate(falling) if constant != 0
+        build.product(*(x - step for step in range(k))): constant for k, constant in enumerate(falling) if constant != 0
     }
-    reason, shown = "write $#1 = #2$", (weight, sympy.Add(*(constant * part for part, constant in parts.items())))
+    reason, shown = "write $#1 = #2$", (weight, build.total(*(constant * part for part, constant in parts.items())))
     if len(parts) < 2 or not 2 < len(coefficients) <= _HIGHEST_POWER:
         parts, rest, reason = terms_in(series.function, x), sympy.S.One, "sum term by term"
-    sums = {sympy.Sum(gathered(part * rest), *series.limits): constant for part, constant in parts.items()}
+    sums = {
+        build.rebuilt(series, (gathered(build.product(part, rest)), *series.limits)): constant
+        for part, constant in parts.items()
+    }
     if len(parts) < 2 or any(part == series or next_move(part, signs) is None for part in sums):
         return None
     return Move(
-        sympy.Add(*(constant * part for part, constant in sums.items())),
+        build.total(*(build.product(constant, part) for part, constant in sums.items())),
         reason if len(parts) < 4 else "expand in falling factorials",
         shown,
     )

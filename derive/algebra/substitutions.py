@@ -13,6 +13,7 @@ from derive.algebra.forms import gathered, separated
 from derive.algebra.kernels import shape_of
 from derive.algebra.moves import Move
 from derive.algebra.tidying import tidy
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, replaced, symbol
 from derive.meaning.signs import Signs
@@ -48,9 +49,9 @@ def substituted(integral: Expr, u: Expr, forward: Expr, backward: Expr, signs: S
     if not direction or None in ends:
         return None
     inside = signs.between(u, ends[0], ends[1])
-    body = sympy.Mul(integral.function.xreplace({x: backward}), direction * derivative(backward, u))
+    body = build.product(build.put(integral.function, {x: backward}), direction * derivative(backward, u))
     constant, varying = split_integrand(_simplified(body, u, inside), u, inside)
-    return constant * sympy.Integral(varying, (u, *ends))
+    return build.product(constant, build.operation(sympy.Integral, varying, (u, *ends)))
 
 
 def _simplified(body: Expr, u: Expr, signs: Signs) -> Expr:
@@ -58,7 +59,7 @@ def _simplified(body: Expr, u: Expr, signs: Signs) -> Expr:
     body = replaced(
         body,
         sympy.exp,
-        lambda exponent: sympy.exp(sympy.Add(*(tidy(c, signs) * t for t, c in terms_in(exponent, u).items()))),
+        lambda exponent: build.exp(build.total(*(tidy(c, signs) * t for t, c in terms_in(exponent, u).items()))),
     )
     return separated(body, signs)
 
@@ -69,8 +70,8 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
     factors = []
     for factor in sympy.Mul.make_args(separated(body, signs)):
         base, power = factor.as_base_exp()
-        if isinstance(factor, sympy.exp) and (times := terms_in(power, x).get(sympy.log(x))) is not None:
-            factors += [x**times, sympy.exp(expanded(power - times * sympy.log(x)))]
+        if isinstance(factor, sympy.exp) and (times := terms_in(power, x).get(build.log(x))) is not None:
+            factors += [x**times, build.exp(expanded(power - times * build.log(x)))]
         elif base.is_Add and has(base, x) and power.is_Integer and not isinstance(factor, sympy.exp):
             for part in sympy.Mul.make_args(
                 sympy.factor_terms(base) if polynomial(base, x) and len(base.args) > 2 else factored(base)
@@ -80,23 +81,23 @@ def split_integrand(body: Expr, x: Expr, signs: Signs) -> tuple[Expr, Expr]:
                 factors += [(-1) ** (own * power), (-inner) ** (own * power)] if turned else [part**power]
         else:
             factors.append(factor)
-    constant, varying = split(body if tuple(factors) == body.args else sympy.Mul(*factors), x)
+    constant, varying = split(body if tuple(factors) == body.args else build.product(*factors), x)
     varying = gathered(varying)
     for factor in atoms(varying, sympy.exp) & set(sympy.Mul.make_args(varying)):
         offset, rest = factor.args[0].as_independent(x, as_Add=True)
         if offset != 0 and not any(
             power.is_negative and has(base, sympy.exp) for base, power in varying.as_powers_dict().items()
         ):
-            constant, varying = constant * sympy.exp(offset), varying / factor * sympy.exp(rest)
+            constant, varying = constant * build.exp(offset), varying / factor * build.exp(rest)
     for factor in atoms(varying, sympy.exp) & set(sympy.Mul.make_args(varying)):
         like: dict[Expr, Expr] = defaultdict(int)
         for term in sympy.Add.make_args(factor.args[0]):
             scale, part = split(term, x)
             like[part] += scale
-        if (exponent := sympy.Add(*(scale * part for part, scale in like.items()))) != factor.args[0]:
-            varying = varying.xreplace({factor: sympy.exp(exponent)})
+        if (exponent := build.total(*(build.product(scale, part) for part, scale in like.items()))) != factor.args[0]:
+            varying = build.put(varying, {factor: build.exp(exponent)})
     more, varying = split(varying, x)
-    return gathered(constant * more), varying
+    return gathered(build.product(constant, more)), varying
 
 
 def image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
@@ -115,7 +116,7 @@ def image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
             else forward.func(inner)
         )
     if forward.is_Pow and has(forward.exp, x):
-        return image(sympy.exp(forward.exp * sympy.log(forward.base), evaluate=False), x, end, signs)
+        return image(sympy.exp(forward.exp * build.log(forward.base), evaluate=False), x, end, signs)
     if forward.is_Pow:
         inner, sign = image(forward.base, x, end, signs), signs.sign(forward.exp)
         if inner == -sympy.oo and forward.exp.is_Integer:
@@ -125,7 +126,7 @@ def image(forward: Expr, x: Expr, end: Expr, signs: Signs) -> Expr | None:
         return None if inner is None else inner**forward.exp
     constant, varying = forward.as_independent(x, as_Add=bool(forward.is_Add))
     if varying == forward:
-        value = None if end.is_infinite else tidy(forward.xreplace({x: end}), signs)
+        value = None if end.is_infinite else tidy(build.put(forward, {x: end}), signs)
         found = growth.limit(forward, x, end, signs) if value is None or value is sympy.nan else (value, ())
         if found is None and (power := growth.order(forward, x, end, signs)) is not None and signs.positive(power):
             return signs.sign(forward) * sympy.oo if signs.sign(forward) else sympy.zoo
@@ -154,7 +155,7 @@ def _candidates(integral: Expr, u: Expr, signs: Signs) -> Iterator[Change]:
             origin = next((end for end in (lower, upper) if not end.is_infinite and line[0] + line[1] * end != 0), None)
             level = 1 if origin is None else line[0] + line[1] * origin
             sign = -1 if origin == upper else 1
-            yield sign * sympy.log(found.args[0] / level), (level * sympy.exp(sign * u) - line[0]) / line[1]
+            yield sign * build.log(found.args[0] / level), (level * build.exp(sign * u) - line[0]) / line[1]
     if lower == 0:
         sums = [
             next(iter(terms.items())) for base in shape.others if len(terms := _varying_over_constant(base, x)) == 1
@@ -177,7 +178,7 @@ def _candidates(integral: Expr, u: Expr, signs: Signs) -> Iterator[Change]:
         yield upper - x, upper - u
     for found in sorted({part for base in (*shape.others, shape.exponent) for part in atoms(base, sympy.exp)}, key=str):
         if line := linear(found.args[0], x):
-            yield found, (sympy.log(u) - line[0]) / line[1]
+            yield found, (build.log(u) - line[0]) / line[1]
 
 
 def _varying_over_constant(base: Expr, x: Expr) -> dict[Expr, Expr]:

@@ -9,6 +9,7 @@ from derive.algebra.moves import Move
 from derive.algebra.normal import is_zero
 from derive.algebra.ratios import polynomial_part, term_ratio
 from derive.algebra.tidying import tidy
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, release
 from derive.meaning.signs import Signs
@@ -26,9 +27,11 @@ def at_kink(series: Expr, signs: Signs) -> Move | None:
         return None
     deviation, rest = direction * sizes[0].args[0], series.function / sizes[0]
     whole = sympy.Sum(deviation * rest, *series.limits)
-    below = sympy.Sum(-deviation * rest, (x, lower, kink if signs.is_integer(kink) else sympy.floor(kink)))
+    below = build.operation(
+        sympy.Sum, -deviation * rest, (x, lower, kink if signs.is_integer(kink) else sympy.floor(kink))
+    )
     ends = _differences(whole, signs)
-    if ends and ends[2].xreplace({x: lower}) == 0 and (upper.is_infinite or ends[1].xreplace({x: upper}) == 0):
+    if ends and build.put(ends[2], {x: lower}) == 0 and (upper.is_infinite or build.put(ends[1], {x: upper}) == 0):
         return Move(2 * below, "the two sides of $#1$ balance", (kink,))
     return Move(whole + 2 * below, "the sign changes at $#1 = #2$", (x, kink))
 
@@ -45,7 +48,7 @@ def _differences(series: Expr, signs: Signs) -> tuple[Expr, Expr, Expr] | None:
         return None
     top, bottom = ratio[0].as_numer_denom()
     top, bottom = (-top, -bottom) if signs.sign(bottom) < 0 else (top, bottom)
-    rising, falling = sympy.Mul(*(x + a for a in ratio[1])), sympy.Mul(*(x + b - 1 for b in ratio[2]))
+    rising, falling = build.product(*(x + a for a in ratio[1])), build.product(*(x + b - 1 for b in ratio[2]))
     top, rising = (-top, -rising) if signs.sign(top) < 0 else (top, rising)
     gap = factored(top * rising - bottom * falling)
     if gap == 0 or has(scale := tidy(weight / gap, signs), x):
@@ -70,7 +73,7 @@ def collapsed(series: Expr, signs: Signs) -> Move | None:
     if len(terms) != 2 or subtracted is None or upper.is_infinite:
         return None
     later, earlier = release(series.function + subtracted), release(subtracted)
-    if not is_zero(later - earlier.xreplace({x: x + 1}), signs):
+    if not is_zero(later - build.put(earlier, {x: x + 1}), signs):
         return None
-    value = later.xreplace({x: upper}) - earlier.xreplace({x: lower})
+    value = build.put(later, {x: upper}) - build.put(earlier, {x: lower})
     return Move(value if value == 0 else Held(value), "the sum telescopes")

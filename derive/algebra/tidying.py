@@ -9,9 +9,9 @@ from derive.algebra.expansion import expanded, terms_in
 from derive.algebra.factoring import factored
 from derive.algebra.forms import BOUND, as_gammas, gathered, separated
 from derive.algebra.ink import size
-from derive.meaning import symbolic
+from derive.meaning import build, symbolic
 from derive.meaning.contents import atoms, has
-from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, rebuilt, release
+from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, release
 from derive.meaning.signs import Signs
 
 
@@ -25,7 +25,7 @@ def tidy(expression: Expr, signs: Signs) -> Expr:
     plain = as_gammas(separated(inner, signs))
     candidates = [_squares_joined(_absorbed(gathered(factored(plain)), signs, factorials))]
     if plain.is_Add and size(candidates[0]) > 14:
-        candidates.append(sympy.Add(*(_absorbed(gathered(factored(term)), signs, factorials) for term in plain.args)))
+        candidates.append(build.total(*(_absorbed(gathered(factored(term)), signs, factorials) for term in plain.args)))
     if has(candidates[0], sympy.exp, sympy.log) and size(candidates[0]) < 60:
         candidates.append(gathered(expanded(candidates[0])))
     candidates = [_tidy_arguments(candidate, signs) for candidate in candidates]
@@ -33,7 +33,7 @@ def tidy(expression: Expr, signs: Signs) -> Expr:
     if plain.is_Add and _grows(factored_form) and not _grows(plain):
         # 1 - e^(-x) is not to become (e^x - 1)e^(-x).
         decays = terms_in(plain, *atoms(plain, sympy.exp))
-        candidates[0] = sympy.Add(*(decay * factored(scale) for decay, scale in decays.items()))
+        candidates[0] = build.total(*(decay * factored(scale) for decay, scale in decays.items()))
     # A tie, or nearly, goes to the factored form.
     return min([*candidates, gathered(inner)], key=lambda candidate: size(candidate) - 3 * (candidate is factored_form))
 
@@ -54,8 +54,8 @@ def _tidy_arguments(expression: Expr, signs: Signs) -> Expr:
         base, exponent = expression.as_base_exp()
         exponent = min((exponent, expanded(exponent), factored(exponent)), key=size)
         base = min((base, factored(base)), key=size) if base.is_Add else base
-        return base**exponent
-    return rebuilt(expression, [_tidy_arguments(argument, signs) for argument in expression.args])
+        return build.power(base, exponent)
+    return build.rebuilt(expression, [_tidy_arguments(argument, signs) for argument in expression.args])
 
 
 def _absorbed(product: Expr, signs: Signs, factorials: bool) -> Expr:
@@ -72,7 +72,7 @@ def _absorbed(product: Expr, signs: Signs, factorials: bool) -> Expr:
         whole = factorials and signs.is_integer(argument)
         found = sympy.factorial(argument - 1, evaluate=False) if whole else symbolic.gamma(argument)
         powers[found] = powers.get(found, 0) + power
-    return sympy.Mul(coefficient, *(base**power for base, power in powers.items()))
+    return build.product(coefficient, *(build.power(base, power) for base, power in powers.items()))
 
 
 def _squares_joined(product: Expr) -> Expr:

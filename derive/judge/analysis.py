@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from flint import arb
 from mpmath import mp, mpf
 
-from derive.judge import clipping, compiled, differences, quadrature, roots, summation
+from derive.judge import clipping, compiled, differences, integrands, quadrature, roots, summation
 from derive.judge.arithmetic import (
     NIL,
     UNIT,
@@ -38,11 +38,13 @@ _HIGHEST_ORDER = 9
 _JUMPY = ("abs", "floor", "ceil", "max", "min")
 
 
-def _remembering(evaluator: Evaluator, body: Term, key: tuple[object, ...], compute: Callable[[], Number]) -> Number:
+def _remembering(
+    evaluator: Evaluator, body: Term, variable: str, key: tuple[object, ...], compute: Callable[[], Number]
+) -> Number:
     """Neighbouring steps share their sides, so an integral of one closed integrand is computed once."""
     if evaluator.depth or body.has("mean", "apply", "item", "joint", "over", "member", "array"):
         return compute()
-    key = (body, evaluator.digits, *key)
+    key = (body.put(variable, sym("<bound>")), evaluator.digits, *key)
     if key not in _remembered:
         if len(_remembered) > _MOST_REMEMBERED:
             _remembered.clear()
@@ -78,9 +80,10 @@ def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
         evaluator.work.add(terms)
     folded = evaluator.fold(body, values, evaluator.live(index))
     lower, upper = clipping.of_series(folded, index, lower, upper)
-    function = compiled.function(evaluator, folded, [index], values)
+    scale, folded = integrands.apart(folded, joining=False)
 
     def one_way(sign: int, first: Number, last: Number) -> Number:
+        function = compiled.function(evaluator, folded, [index], values)
         end = None if mp.isinf(last) else whole(last)
         return summation.add_up(function if sign > 0 else lambda k: function(-k), whole(first), end, evaluator.digits)
 
@@ -89,7 +92,7 @@ def series(evaluator: Evaluator, term: Term, values: Values) -> Number:
             return one_way(-1, mpf(1), mp.inf) + one_way(1, NIL, upper) if upper > 0 else one_way(-1, -upper, mp.inf)
         return one_way(1, lower, upper)
 
-    value = _remembering(evaluator, folded, ("sum", index, lower, upper), compute)
+    value = scale * _remembering(evaluator, folded, index, ("sum", lower, upper), compute)
     evaluator.approximate |= mp.isinf(upper)
     return value
 
@@ -115,7 +118,7 @@ def integral(evaluator: Evaluator, term: Term, values: Values) -> Number:
     lower, upper = (evaluator.value(end, values) for end in term.args[1:])
     folded = evaluator.fold(term.args[0], values, evaluator.live(variable))
     folded, lower, upper = clipping.of_integral(folded, variable, lower, upper)
-    scale, folded = compiled.apart(folded)
+    scale, folded = integrands.apart(folded, joining=True)
 
     def compute() -> Number:
         oscillates = any(part.op == "fn" and part.data in ("sin", "cos", "tan") for part in folded.walk())
@@ -127,8 +130,7 @@ def integral(evaluator: Evaluator, term: Term, values: Values) -> Number:
         finally:
             evaluator.depth -= 1
 
-    nameless = folded if evaluator.depth or folded.has("mean") else folded.put(variable, sym("<bound>"))
-    value = scale * _remembering(evaluator, nameless, ("int", lower, upper), compute)
+    value = scale * _remembering(evaluator, folded, variable, ("int", lower, upper), compute)
     evaluator.approximate = True
     return value
 

@@ -272,5 +272,8 @@ def _times(first: Monomial, second: Monomial) -> Monomial:
 
 
 def _term_of(monomial: Monomial) -> Term:
-    factors = [atom if power == 1 else atom ** known(mpf(power)) for atom, power in sorted(monomial, key=repr)]
+    factors = [
+        atom if power == 1 else atom ** known(mpf(power))
+        for atom, power in (sorted(monomial, key=repr) if len(monomial) > 1 else monomial)
+    ]
     return combined("mul", factors or [known(UNIT)])

@@ -65,7 +65,7 @@ def _check(
 ) -> Check:
     with mp.workdps(DIGITS + 10):
         gap = abs(closed - numeric) / (abs(closed) or 1)
-        digits = min(most, int(-mp.log10(gap))) if gap and mp.isfinite(gap) else most * (not gap)
+        digits = most if gap * 10**most < 1 else int(-mp.log10(gap)) if mp.isfinite(gap) else 0
         if digits < _FEWEST_DIGITS:
             raise NoDerivation(
                 f"the closed form of `{result}` gives {mp.nstr(closed, 12)}, but computation gives {mp.nstr(numeric, 12)}"

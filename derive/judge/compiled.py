@@ -14,18 +14,18 @@ from flint import arb, ctx
 from mpmath import mp, mpf
 
 from derive.judge import differences
-from derive.judge.arithmetic import UNIT, Number, Undefined, Values, binomial_of_balls
+from derive.judge.arithmetic import Number, Undefined, Values, binomial_of_balls
 from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, on_numbers, precision
 from derive.meaning.setting import Setting
-from derive.meaning.term import Term, combined, sym
+from derive.meaning.term import Term, sym
 
 if TYPE_CHECKING:
     from derive.judge.evaluate import Evaluator
 
 Closure = Callable[[Sequence[Ball]], Ball]
-_ELEMENTARY = frozenset(("value", "sym", "add", "mul", "pow", "fn"))
+ELEMENTARY = frozenset(("value", "sym", "add", "mul", "pow", "fn"))
 _EVENTS = frozenset(("cmp", "and", "or", "not"))
-_PLAIN = _ELEMENTARY | _EVENTS | {"cases", "item", "diff"}
+_PLAIN = ELEMENTARY | _EVENTS | {"cases", "item", "diff"}
 _NO_NUMBER = arb.nan()
 # A ball with fewer true bits than this is wide; and sides that differ only in so many last bits may be tied.
 _FEWEST_BITS, _TIED_BITS = 16, 30
@@ -91,7 +91,7 @@ class _Compiler:
                 return term.data in self.evaluator.world.setting.facts.data and is_indexed
             case "diff":
                 is_low = term.args[2].op == "value" and term.args[2].data in (1, 2)
-                return is_low and term.args[0].ops <= _ELEMENTARY
+                return is_low and term.args[0].ops <= ELEMENTARY
             case "fn":
                 return (term.data, len(term.args)) in _FUNCTIONS
             case "add":
@@ -241,16 +241,6 @@ def _cases(branches: list[Closure], conditions: list[Closure]) -> Closure:
         raise Undefined
 
     return value
-
-
-def apart(integrand: Term) -> tuple[Number, Term]:
-    """Its constant factor, and the others in one order, so that the same integral is known again however it was written."""
-    if not integrand.ops <= _ELEMENTARY:
-        return UNIT, integrand
-    factors = factors_of(integrand)
-    constants = [part for part in factors if part.op == "value" and type(part.data) is mpf and mp.isnormal(part.data)]
-    others = sorted((part for part in factors if part not in constants), key=lambda part: (part.size, part.op))
-    return (mp.fprod(part.data for part in constants), combined("mul", others)) if others else (UNIT, integrand)
 
 
 def factors_of(term: Term) -> list[Term]:

@@ -1,6 +1,7 @@
 """Which conditions bear on some terms, and what each says of the items of a list."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from derive.meaning.setting import Setting
 from derive.meaning.statements import INDEX_LETTERS
@@ -49,19 +50,24 @@ def _for_entry(condition: Term, name: str, indices: tuple[int, ...]) -> list[Ter
 
 def bearing(setting: Setting, terms: Sequence[Term], extra: Sequence[Term]) -> tuple[Term, ...]:
     """Those of the setting's conditions, and of some others, that bear on the terms directly or through one another."""
-    reaches = {condition: _reach(setting, condition) for condition in (*setting.conditions, *extra)}
+    return _linked_to(setting, frozenset().union(*(term.free for term in terms)), tuple(extra))
+
+
+@lru_cache(maxsize=128)
+def _linked_to(setting: Setting, free: frozenset[str], extra: tuple[Term, ...]) -> tuple[Term, ...]:
+    reaches = {condition: _reach(setting, condition.free) for condition in (*setting.conditions, *extra)}
     # An index letter links only the conditions that are on that letter itself.
     links = {c: reach - INDEX_LETTERS | (set() if running_index(c) else c.free) for c, reach in reaches.items()}
-    names, chosen = {name for term in terms for name in _reach(setting, term)}, set()
+    names, chosen = _reach(setting, free), set()
     while linked := [c for c, link in links.items() if c not in chosen and link & names]:
         chosen.update(linked)
         names.update(*map(reaches.__getitem__, linked))
     return tuple(condition for condition in reaches if condition in chosen)
 
 
-def _reach(setting: Setting, term: Term) -> set[str]:
-    """The names on which a term's value depends."""
-    names = set(term.free)
+def _reach(setting: Setting, free: frozenset[str]) -> set[str]:
+    """The names on which the value of a term with these free names depends."""
+    names = set(free)
     if LAWS in names or names & setting.facts.variables.keys():
         names |= setting.parameters | {LAWS}
     return names.union(*(setting.sizes[name].free for name in names if name in setting.sizes))

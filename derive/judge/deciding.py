@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 
 from derive import settings
@@ -180,6 +181,7 @@ def _prover(setting: Setting, premises: Premises, terms: tuple[Term, ...]) -> Pr
     return Prover(setting_of(setting.facts), conditions, premises.integers - unused)
 
 
+@lru_cache(maxsize=64)
 def _assumptions(setting: Setting, premises: Premises) -> tuple[str, ...]:
     used = {setting.origins.get(condition, condition) for condition in premises.conditions}
     return tuple(

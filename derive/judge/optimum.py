@@ -7,7 +7,7 @@ from mpmath import mp, mpf
 
 from derive.judge import compiled, roots
 from derive.judge.arithmetic import Number, Overflow, Undefined, Unsure, Work, real, summit
-from derive.judge.balls import on_numbers
+from derive.judge.balls import Ball, BallFunction, ball, centre, on_numbers, precision
 from derive.judge.evaluate import Evaluator
 from derive.judge.trials import Failure, Trial
 from derive.judge.worlds import World
@@ -15,13 +15,14 @@ from derive.meaning.term import Term
 
 Point = list[Number]
 Height = Callable[[Point], Number]
+_NOWHERE = ball(-mp.inf)
 
 
-def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) -> Height:
+def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) -> BallFunction:
     """The function at a point of the parameter space or its edge; -∞ anywhere else."""
     world, live = evaluator.world, evaluator.live(*variables)
     folded = evaluator.fold(function, {}, live)
-    value = on_numbers(compiled.function(evaluator, folded, variables, {}, cost=folded.size // 60))
+    value = compiled.function(evaluator, folded, variables, {}, cost=folded.size // 60)
     lists = frozenset(world.setting.sizes)
     for name in lists - world.setting.facts.variables.keys() - world.setting.facts.data.keys():
         for place in range(world.count(name)):
@@ -31,15 +32,20 @@ def landscape(evaluator: Evaluator, function: Term, variables: Sequence[str]) ->
     ]
     bounds = [Term("cmp", bound.args, "<=") if bound.data == "<" else bound for bound in bounds]
 
-    admits = on_numbers(compiled.function(evaluator, Term("and", tuple(bounds)), variables, {}, cost=4))
+    admits = compiled.function(evaluator, Term("and", tuple(bounds)), variables, {}, cost=4)
 
-    def height(point: Point) -> Number:
+    def height(*point: Ball) -> Ball:
         try:
-            return value(*point) if admits(*point) else -mp.inf
+            return _NOWHERE if admits(*point).is_zero() else value(*point)
         except (Undefined, Overflow):
-            return -mp.inf
+            return _NOWHERE
 
     return height
+
+
+def _on_points(height: BallFunction) -> Height:
+    converted = on_numbers(height)
+    return lambda point: converted(*point)
 
 
 def _scan(world: World, variable: str, here: Number) -> list[Number]:
@@ -51,7 +57,8 @@ def _scan(world: World, variable: str, here: Number) -> list[Number]:
         *(v for key, v in world.values.items() if isinstance(key, tuple)),
     ]
     points = {*roots.grid(-mp.inf, mp.inf), mpf(0), mpf(1), here, *map(real, data)}
-    return sorted({mp.nint(point) for point in points} if variable in world.premises.integers else points)
+    points = set(map(mp.nint, points)) if variable in world.premises.integers else points
+    return sorted(points, key=lambda point: (float(point), point))
 
 
 def _moved(point: Point, axis: int, value: Number) -> Point:
@@ -65,22 +72,22 @@ def _on_line(height: Height, point: Point, axis: int, value: Number) -> Number:
 def is_greatest(function: Term, variables: Sequence[str], claimed: Sequence[Term]) -> Trial:
     def trial(world: World, work: Work) -> Failure | None:
         evaluator = Evaluator(world, 30, work)
-        with mp.workdps(40):
+        with mp.workdps(40), precision(mp.prec):
             height = landscape(evaluator, function, variables)
             point = [evaluator.value(coordinate, {}) for coordinate in claimed]
-            top = height(point)
+            balls = list(map(ball, point))
+            top = centre(height(*balls))
             if mp.isinf(top):
                 return Failure((), dict(zip(variables, point, strict=True)), "the point is not in the parameter space")
+            bar = ball(top + abs(top) * 1e-24)
             for axis, variable in enumerate(variables):
                 whole = variable in world.premises.integers
                 steps = [1] if whole else [(abs(point[axis]) or 1) * mpf(size) for size in ("1e-7", "1e-3", "0.1")]
                 near = [point[axis] + sign * step for step in steps for sign in (1, -1)]
                 for value in (*near, *_scan(world, variable, real(world.number(variable)))):
-                    rival = _moved(point, axis, value)
-                    if (found := height(rival)) > top + (abs(top) * 1e-24):
-                        return Failure(
-                            (found, top), dict(zip(variables, rival, strict=True)), "the function is greater here"
-                        )
+                    if (found := height(*_moved(balls, axis, ball(value)))) > bar:
+                        rival = dict(zip(variables, _moved(point, axis, value), strict=True))
+                        return Failure((centre(found), top), rival, "the function is greater here")
         return None
 
     return trial
@@ -90,7 +97,7 @@ def maximise(world: World, function: Term, variables: Sequence[str], digits: int
     """Scans each variable in turn, then sharpens: by Newton's method at a smooth peak, by golden section elsewhere."""
     evaluator = Evaluator(world, 2 * digits + 6, work)
     with mp.workdps(2 * digits + 16):
-        height = landscape(evaluator, function, variables)
+        height = _on_points(landscape(evaluator, function, variables))
         point = [real(world.number(variable)) for variable in variables]
         whole = [variable in world.premises.integers for variable in variables]
         axes = range(len(variables))

@@ -161,14 +161,16 @@ class _Piece:
         low, high, spacing = min(terms), max(terms), _FINEST // 2
         sizes = {step: abs(term) for step, term in terms.items()}
         previous, tolerance = sum(terms.values(), ZERO) * spacing, ball(self.tolerance)
+        change = ONE
         for level in range(2, _LEVELS + 1):
             spacing //= 2
             for step in range(low + spacing, high, 2 * spacing):
                 terms[step] = term = self.term(step)
                 sizes[step] = abs(term)
             total, mass = sum(terms.values(), ZERO) * spacing, sum(sizes.values(), ZERO) * spacing
-            # Each halving about doubles the digits, so the last change overstates the error.
-            if level > 2 and abs(total - previous) <= mass * tolerance**0.7:
+            earlier, change = change, abs(total - previous) / mass if mass > ZERO else ZERO
+            # Each halving about doubles the digits, so the last change overstates the error: the more, once that is seen.
+            if level > 2 and (change <= tolerance**0.7 or (change <= tolerance**0.6 and change <= earlier**1.9)):
                 return centre(total * abs(self.scale) / _FINEST), centre(mass * abs(self.scale) / _FINEST)
             peak = max(sizes, key=sizes.__getitem__)
             if level > 2 and sizes[peak] * spacing > mass * 0.3 and self.rises_inside(terms, low, peak, high):

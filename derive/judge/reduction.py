@@ -17,8 +17,9 @@ from derive.algebra.normal import are_equal, is_zero
 from derive.algebra.samples import is_over_sample, spread
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
-from derive.meaning.held import Expr, Mean, item, items_in, rebuilt, symbol
+from derive.meaning.held import Expr, Mean, item, items_in, symbol
 from derive.meaning.setting import Setting
 from derive.meaning.signs import Signs, signs_of
 from derive.meaning.slopes import derivative
@@ -71,8 +72,10 @@ class _Reducer(Symbolic):
         operator = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral}[term.op]
         body = inside(term.args[0])
         return self.bound(
-            operator(
-                sympy.Mul(1, body, evaluate=False) if isinstance(body, operator) else body, (symbol(term.data), *ends)
+            build.operation(
+                operator,
+                sympy.Mul(1, body, evaluate=False) if isinstance(body, operator) else body,
+                (symbol(term.data), *ends),
             )
         )
 
@@ -103,14 +106,16 @@ def _reduced(expression: Expr, randomness: Randomness, signs: Signs, level: int)
         return expression
     if isinstance(expression, BOUND):
         inner = _reduced(expression.function, randomness, signs.under(expression), level)
-        operation = expression if inner is expression.function else expression.func(inner, *expression.limits)
+        operation = build.rebuilt(expression, (inner, *expression.limits))
         if len(operation.limits) > 1:
             return operation
         if level == EVALUATED and not is_over_sample(operation) and not isinstance(operation, sympy.Product):
             with suppress(NoDerivation):
                 return calculus.value_of(operation, signs)
         return spread(operation, signs)
-    expression = rebuilt(expression, [_reduced(argument, randomness, signs, level) for argument in expression.args])
+    expression = build.rebuilt(
+        expression, [_reduced(argument, randomness, signs, level) for argument in expression.args]
+    )
     if not isinstance(expression, Mean):
         return expression
     if move := expectations.next_move(expression, randomness, signs):
@@ -165,7 +170,8 @@ class SymbolicProver:
             return self.relation(left, "<", right) or self.relation(left, ">", right)
         exceeds = self.signs.nonnegative if "=" in sign else self.signs.positive
         return self.shows(
-            (left, right) if sign[0] == ">" else (right, left), lambda a, b: exceeds(tidy(a - b, self.signs))
+            (left, right) if sign[0] == ">" else (right, left),
+            lambda a, b: exceeds(tidy(build.difference(a, b), self.signs)),
         )
 
     def diverges(self, term: Term) -> bool:
@@ -180,7 +186,9 @@ class SymbolicProver:
 
     def constant(self, left: Term, right: Term, variables: tuple[str, ...], ratio: bool) -> bool:
         def is_constant(a: Expr, b: Expr) -> bool:
-            relative = separated(sympy.log(as_gammas(a / b), evaluate=False), self.signs) if ratio else a - b
+            relative = (
+                separated(sympy.log(as_gammas(build.quotient(a, b)), evaluate=False), self.signs) if ratio else a - b
+            )
             slopes = [
                 _reduced(derivative(relative, symbol(name)), Randomness(self.setting), self.signs, BY_LINEARITY)
                 for name in variables
@@ -196,7 +204,7 @@ class SymbolicProver:
             return False
 
         def is_multiple(first: Expr, second: Expr) -> bool:
-            top, bottom = tidy(first / second, self.signs).as_numer_denom()
+            top, bottom = tidy(build.quotient(first, second), self.signs).as_numer_denom()
             if premise.data != "=":
                 return self.signs.positive(top * bottom)
             # What divides a line as written is not zero.

@@ -19,7 +19,7 @@ from derive.notation.tree import op
 _KINKS = ("abs", "max", "min", "floor", "ceil", "<", "<=")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Test:
     terms: tuple[Term, ...]
     trial: Trial

@@ -105,8 +105,9 @@ def _on_reading(setting: Setting, claim: Claim, terms: tuple[Term, ...], effort:
         test = _in_scene(scene, setting, claim, terms)
         verdict = decide(scene.setting, test, Effort.GLANCE if scene.optional or found else effort)
         if verdict.confirmed:
-            assumed = replace(verdict, assumptions=(*verdict.assumptions, *scene.assumptions))
-            return Verdict("undecided", scene.excuse) if scene.excuse else assumed
+            if scene.assumptions:
+                verdict = replace(verdict, assumptions=(*verdict.assumptions, *scene.assumptions))
+            return Verdict("undecided", scene.excuse) if scene.excuse else verdict
         if not scene.optional:
             found.append(verdict)
             # Where not even a failure could be computed, guesses will fare no better.
@@ -125,7 +126,7 @@ def _in_scene(scene: Scene, setting: Setting, claim: Claim, terms: tuple[Term, .
         is_provable = isinstance(claim, Relation) and not any(term.has("mean") for term in terms)
         is_provable &= not any(term.has("array", *ARRAY_OPS) for term in scene.terms)
         test = replace(test, proof=test_of(setting, claim, terms).proof if is_provable else lambda _: False)
-    return replace(test, doubt=test.doubt or scene.doubt)
+    return replace(test, doubt=scene.doubt) if scene.doubt and not test.doubt else test
 
 
 def _trees(claim: Claim) -> list[Node]:

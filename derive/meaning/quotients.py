@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
-import sympy
 from flint import fmpz_mpoly_ctx
 
 from derive import settings
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.held import Expr
 
 Poly: TypeAlias = Any
@@ -76,9 +76,11 @@ def _raised(base: Poly, power: int) -> Poly:
 
 
 def as_expression(polynomial: Poly, variables: list[Expr]) -> Expr:
-    return sympy.Add(
+    return build.total(
         *(
-            sympy.Mul(int(coefficient), *(part ** int(k) for part, k in zip(variables, powers, strict=True) if k))
+            build.product(
+                int(coefficient), *(build.power(part, int(k)) for part, k in zip(variables, powers, strict=True) if k)
+            )
             for powers, coefficient in polynomial.terms()
         )
     )

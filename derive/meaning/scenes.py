@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derive.meaning.setting import Density, Setting
 from derive.meaning.term import LAWS, Term
 from derive.notation.tree import Node
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Scene:
     setting: Setting
     terms: tuple[Term, ...]
@@ -56,7 +56,12 @@ class Recast(Setting):
 
 def bearing_on(setting: Setting, terms: Sequence[Term]) -> list[Term]:
     """The conditions that share a name with some terms, directly or through one another."""
-    names = set().union(*(term.free for term in terms))
+    return list(_linked_to(setting, frozenset().union(*(term.free for term in terms))))
+
+
+@lru_cache(maxsize=128)
+def _linked_to(setting: Setting, free: frozenset[str]) -> tuple[Term, ...]:
+    names = set(free)
     chosen: dict[Term, None] = {}
     while True:
         if LAWS in names or names & setting.facts.variables.keys():
@@ -64,6 +69,6 @@ def bearing_on(setting: Setting, terms: Sequence[Term]) -> list[Term]:
         names |= {size for name in names & setting.sizes.keys() for size in setting.sizes[name].free}
         linked = [c for c in setting.conditions if c not in chosen and c.free & names]
         if not linked:
-            return [condition for condition in setting.conditions if condition in chosen]
+            return tuple(condition for condition in setting.conditions if condition in chosen)
         chosen.update(dict.fromkeys(linked))
         names.update(*(condition.free for condition in linked))

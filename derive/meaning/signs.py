@@ -10,6 +10,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import free_symbols, has
 from derive.meaning.held import Expr, Held, Ranked, item_name, items_in, symbol
 from derive.meaning.quotients import is_rational
@@ -48,7 +49,7 @@ class Signs:
 
     def sign(self, expression: Expr) -> int:
         """1 if never negative, -1 if never positive, and 0 if the facts do not say."""
-        return 1 if self.nonnegative(expression) else -1 if self.nonnegative(-expression) else 0
+        return 1 if self.nonnegative(expression) else -1 if self.nonnegative(build.product(-1, expression)) else 0
 
     def is_integer(self, expression: Expr) -> bool:
         if expression.is_Add or expression.is_Mul:
@@ -80,7 +81,7 @@ class Signs:
         if free_symbols(expression):
             point = point_of(self.slack, which)
             others = sorted(free_symbols(expression) - point.keys(), key=lambda found: found.name)
-            value = expression.xreplace(point | {found: point[None] * (2 + k) / 3 for k, found in enumerate(others)})
+            value = build.put(expression, point | {found: point[None] * (2 + k) / 3 for k, found in enumerate(others)})
         value = value if value.is_Rational or value.is_infinite else value.evalf(40, chop=1e-30)
         return value if value.is_extended_real and value.is_Number else None
 
@@ -105,7 +106,7 @@ def _between(signs: Signs, variable: Expr, lower: Expr, upper: Expr, whole: bool
 def _within(signs: Signs, variable: Expr, lower: Expr, upper: Expr, whole: bool) -> Signs:
     for smaller, larger in ((lower, variable), (variable, upper)):
         if not has(smaller, sympy.oo, -sympy.oo) and not has(larger, sympy.oo, -sympy.oo):
-            signs = signs.given(larger - smaller, strict=not whole)
+            signs = signs.given(build.difference(larger, smaller), strict=not whole)
     return signs
 
 
@@ -116,7 +117,7 @@ def _unindexed(expression: Expr) -> Expr:
     items = items_in(expression)
     names = [item_name(found) for found in items]
     lone = {found: symbol(str(name)) for found, name in zip(items, names, strict=True) if names.count(name) == 1}
-    return expression.xreplace({found: plain for found, plain in lone.items() if not has(expression, plain)})
+    return build.put(expression, {found: plain for found, plain in lone.items() if not has(expression, plain)})
 
 
 @lru_cache(maxsize=8192)
@@ -198,7 +199,7 @@ def _against_one(signs: Signs, expression: Expr) -> int:
     if isinstance(power, sympy.exp):
         return _level(signs, -offset * power.args[0])
     if power.is_Pow and _level(signs, power.base):
-        return _level(signs, -offset * power.exp * sympy.log(power.base))
+        return _level(signs, -offset * power.exp * build.log(power.base))
     return UNKNOWN
 
 

@@ -1,7 +1,7 @@
 """What a glance over a whole step tells about its names, before any part of it is read."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from derive.meaning.facts import MATRIX_QUALITIES, Facts
 from derive.meaning.names import symbol_name
@@ -14,6 +14,7 @@ MATRIX_FUNCTIONS = {
     "tr": "trace", "Tr": "trace", "trace": "trace", "det": "det", "diag": "diag", "vec": "vec", "rank": "rank", "rk": "rank",
 }  # fmt: skip
 _ARRAY_WORDS = frozenset(("T", "top", "Sigma", "kron", "bold", *MATRIX_FUNCTIONS))
+_NO_FACTS = Facts()
 
 
 def bracket_of(node: Node) -> Node:
@@ -31,6 +32,7 @@ def indices_in(script: Node) -> tuple[Node, ...]:
     return parts if is_run else members(script)
 
 
+@lru_cache(maxsize=512)
 def _may_show_arrays(tree: Node) -> bool:
     """A quick look that spares most formulas the close one."""
     for node in tree.walk():
@@ -39,6 +41,19 @@ def _may_show_arrays(tree: Node) -> bool:
         if node.kind == "sub" and node.args[0].kind == "num":
             return True
     return False
+
+
+@lru_cache(maxsize=512)
+def _kinds_in(tree: Node) -> frozenset[str]:
+    return frozenset([node.kind for node in tree.walk()])
+
+
+@lru_cache(maxsize=512)
+def _names_in(tree: Node) -> tuple[set[str], set[str], set[str]]:
+    """Those that stand alone, are called, and are barred. With no subscript, they do not depend on other trees."""
+    survey = Survey(_NO_FACTS, ())
+    survey._visit(tree, {})
+    return survey.alone, survey._called, survey.barred
 
 
 def _has_identity(nodes: Sequence[Node], facts: Facts) -> bool:
@@ -66,7 +81,7 @@ def _has_identity(nodes: Sequence[Node], facts: Facts) -> bool:
 
 def _frozen(found: object) -> object:
     if isinstance(found, set):
-        return frozenset(found)
+        return frozenset(found) if found else ()
     if isinstance(found, dict):
         return tuple([(key, _frozen(value)) for key, value in found.items()])
     return tuple(found) if isinstance(found, list) else found
@@ -90,12 +105,18 @@ class Survey:
         self.arrays_apart_from_t = bool(facts.shapes or facts.having(*MATRIX_QUALITIES))
         self.arrays = self.primes_transpose = False
         self.alone_outside_powers: set[str] = set()
-        self.has_cases = any(part.kind == "cases" for node in nodes for part in node.walk())
+        self.has_cases = any("cases" in _kinds_in(node) for node in nodes)
         for key in facts.definitions:
             if "_/" in key:
                 self.indexed.setdefault(key.partition("_/")[0], None)
         for node in (*nodes, *(definition.body for definition in facts.definitions.values()), *facts.conditions):
-            self._visit(node, {})
+            if "sub" in _kinds_in(node):
+                self._visit(node, {})
+            else:
+                alone, called, barred = _names_in(node)
+                self.alone |= alone
+                self._called |= called
+                self.barred |= barred
             self._look_for_arrays(node, facts)
         for variable in facts.variables.values():
             if variable.law and variable.law.family == "Normal":

@@ -8,6 +8,7 @@ import sympy
 
 from derive import settings
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Mean, NormalQuantile, Phi, Ranked, item, symbol
 from derive.meaning.slopes import derivative
@@ -30,8 +31,10 @@ def binomial(n: Expr, k: Expr) -> Expr:
 
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {
     name: getattr(sympy, name)
-    for name in "exp log sin cos tan cot sec sinh cosh tanh atan asin acos floor erf erfc erfinv sign polygamma".split()
+    for name in "sin cos tan cot sec sinh cosh tanh atan asin acos floor erf erfc erfinv sign polygamma".split()
 } | {
+    "exp": build.exp,
+    "log": build.log,
     "abs": sympy.Abs,
     "ceil": sympy.ceiling,
     "max": sympy.Max,
@@ -64,9 +67,9 @@ class Symbolic:
         parts = [self(argument) for argument in (self.factors(term) if term.op == "mul" else term.args)]
         match term.op:
             case "add":
-                return sympy.Add(*parts)
+                return build.total(*parts)
             case "mul":
-                return sympy.Mul(*parts)
+                return build.product(*parts)
             case "pow":
                 return self.power(*parts)
             case "item":
@@ -79,7 +82,7 @@ class Symbolic:
                 return sympy.Function(f"{term.data.letter}({term.data})", real=True)(*parts)
             case "sum" | "prod" | "int":
                 operator = {"sum": sympy.Sum, "prod": sympy.Product, "int": sympy.Integral}[term.op]
-                return self.bound(operator(parts[0], (symbol(term.data), parts[1], parts[2])))
+                return self.bound(build.operation(operator, parts[0], (symbol(term.data), parts[1], parts[2])))
             case "order":
                 return Ranked(parts[0], symbol(term.data), parts[1], parts[2])
             case "mean":
@@ -102,7 +105,7 @@ class Symbolic:
     def power(self, base: Expr, exponent: Expr) -> Expr:
         if digits_of_power(base, exponent) > settings.MAX_NUMBER_DIGITS:
             raise NoDerivation(f"a number would pass the limit of {settings.MAX_NUMBER_DIGITS:,} digits")
-        return sympy.Pow(base, exponent)
+        return build.power(base, exponent)
 
     def slope(self, body: Expr, variable: Expr) -> Expr:
         return derivative(body, variable)
@@ -126,8 +129,10 @@ def to_sympy(term: Term) -> Expr:
 
 def digits_of_power(base: Expr, exponent: Expr) -> Expr:
     """The length of the number that SymPy would work out in building a power."""
+    if base.is_Symbol or base.is_Function:
+        return 0
     whole = exponent.as_coeff_Add()[0]
-    if base.is_Symbol or not whole.is_Rational or abs(whole.p) <= whole.q:
+    if not whole.is_Rational or abs(whole.p) <= whole.q:
         return 0
     coefficient = base.as_content_primitive()[0]
     height = max(abs(coefficient.p), coefficient.q)

@@ -30,7 +30,6 @@ density                 a `Signature`           arguments
 from __future__ import annotations
 
 from collections.abc import Callable
-from collections.abc import Set as AbstractSet
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -48,20 +47,31 @@ _NO_NAMES: frozenset[str] = frozenset()
 _NAMING = BINDERS | {"sym", "item", "array", "density", "joint", "mean"}
 
 
+# Terms share their sets of operations, which would otherwise take more memory than all else in them.
+@lru_cache(maxsize=4096)
+def _joined(first: frozenset[str], second: frozenset[str]) -> frozenset[str]:
+    return first | second
+
+
+@lru_cache(maxsize=256)
+def _only(op: str) -> frozenset[str]:
+    return frozenset((op,))
+
+
 class Term:
     __slots__ = ("_below", "_hash", "args", "data", "free", "op", "ops", "size")
 
     def __init__(self, op: str, args: tuple[Term, ...] = (), data: Any = None) -> None:
         self.op, self.args, self.data = op, args, data
-        free, ops, size, digest = _NO_NAMES, {op}, 1, hash((op, data))
+        free, ops, size, digest = _NO_NAMES, _only(op), 1, hash((op, data))
         for argument in args:
-            if argument.free:
-                free = free | argument.free if free else argument.free
-            ops |= argument.ops
+            if not argument.free <= free:
+                free = argument.free if free <= argument.free else free | argument.free
+            ops = _joined(ops, argument.ops)
             size += argument.size
             digest = hash((digest, argument._hash))
         self.free: frozenset[str] = self._named(free) if op in _NAMING else free
-        self.ops: AbstractSet[str] = ops
+        self.ops: frozenset[str] = ops
         self.size: int = size
         self._hash: int = digest
         self._below: tuple[Term, ...] | None = None if args else ()

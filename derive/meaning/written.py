@@ -9,6 +9,7 @@ from functools import lru_cache
 import sympy
 
 from derive.errors import Unwritable
+from derive.meaning import build
 from derive.meaning.arrangement import Layout, fraction, parts_of
 from derive.meaning.contents import has
 from derive.meaning.held import Bracket, Expr, Held, Mean, Phi, Ranked, Slope, Variance, item_name, symbol
@@ -34,7 +35,7 @@ def derivative_sign(variable: Node, order: int = 1, letter: str = "partial") -> 
     return fraction(tree.power(name(letter), num(order)), product(name(letter), tree.power(variable, num(order))))
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True, slots=True)
 class Writer:
     signs: Signs = field(default_factory=Signs)
     # The variables of the moment, in order: a product sets them last, and a sum first.
@@ -45,15 +46,17 @@ class Writer:
         return Writer(self.signs, (*focus, *self.focus), self.small)
 
     def __call__(self, expression: Expr) -> Node:
-        return _written(self, sympy.sympify(expression, strict=True))
-
-    def afresh(self, expression: Expr) -> Node:
-        if expression.is_Integer:
-            return negative(num(-expression.p)) if expression.p < 0 else num(expression.p)
-        if expression.is_Float:
-            return self(sympy.Rational(str(expression)))
+        expression = expression if isinstance(expression, sympy.Basic) else sympy.sympify(expression, strict=True)
+        # Letters and whole numbers are written in one way, wherever they stand.
         if expression.is_Symbol:
             return name_tree(expression.name)
+        if expression.is_Integer:
+            return negative(num(-expression.p)) if expression.p < 0 else num(expression.p)
+        return _written(self, expression)
+
+    def afresh(self, expression: Expr) -> Node:
+        if expression.is_Float:
+            return self(sympy.Rational(str(expression)))
         if expression.is_Atom and expression in (sympy.pi, sympy.E, sympy.oo):
             return name({sympy.pi: "pi", sympy.E: "e", sympy.oo: "infty"}[expression])
         if expression is sympy.EulerGamma:
@@ -82,13 +85,13 @@ class Writer:
         writer = Writer(self.signs.between(variable, lower, upper, whole), (variable, *self.focus))
         held = [factor for factor in sympy.Mul.make_args(body) if isinstance(factor, Held)]
         counts = sympy.Mul.make_args(body) if whole and not held else ()
-        weight = sympy.Mul(*(f for f in counts if has(f, variable) and f.is_polynomial(variable)))
+        weight = build.product(*(f for f in counts if has(f, variable) and f.is_polynomial(variable)))
         if held and body != held[0]:
             written = product(
-                writer(held[0]), op("*"), writer(sympy.Mul(*(f for f in sympy.Mul.make_args(body) if f != held[0])))
+                writer(held[0]), op("*"), writer(build.product(*(f for f in sympy.Mul.make_args(body) if f != held[0])))
             )
-        elif weight != 1 and has(body / weight, sympy.binomial, sympy.factorial):
-            written = product(writer(weight), writer(body / weight))
+        elif weight != 1 and has(build.quotient(body, weight), sympy.binomial, sympy.factorial):
+            written = product(writer(weight), writer(build.quotient(body, weight)))
         else:
             written = writer(body)
         written = group(written) if tree.is_loose(written) else written
@@ -175,7 +178,7 @@ class Writer:
             and (common := math.lcm(*denominators)) == max(denominators)
             and (len(denominators) == 1 or len(expression.args) == 2)
         ):
-            return self.product(sympy.Mul(sympy.Rational(1, common), expression * common, evaluate=False))
+            return self.product(sympy.Mul(sympy.Rational(1, common), build.product(expression, common), evaluate=False))
         written = [
             self(_with_means(term)) for term in sorted(expression.args, key=lambda term: term_order(term, self.focus))
         ]
@@ -192,7 +195,7 @@ class Writer:
         if not base.is_Add:
             return base
         if sign := self.signs.sign(base):
-            return sign * base
+            return base if sign > 0 else build.product(sign, base)
         first = min(base.args, key=lambda term: (not is_data(term), term_order(term, self.focus)))
         flipped = first.could_extract_minus_sign() and (
             even or all(term.could_extract_minus_sign() for term in base.args)
@@ -210,14 +213,14 @@ class Writer:
         for factor in sympy.Mul.make_args(expression):
             base, power = factor.args if factor.is_Pow else (factor, sympy.S.One)
             if factor.is_Rational:
-                coefficient *= factor
+                coefficient = factor if coefficient is sympy.S.One else coefficient * factor
             elif isinstance(factor, sympy.exp):
                 exponents.append(factor.args[0])
             else:
-                turned = self.oriented(base, bool(power.is_even)) if power.is_Integer else base
-                coefficient = coefficient if turned == base else coefficient * (-1) ** power
+                turned = self.oriented(base, not power.p % 2) if power.is_Integer else base
+                coefficient = coefficient if turned is base else coefficient * (-1) ** power
                 factors.append((turned, power))
-        if coefficient < 0:
+        if coefficient.p < 0:
             for position, (base, power) in enumerate(factors):
                 if (
                     base.is_Add
@@ -230,13 +233,13 @@ class Writer:
                     factors[position], coefficient = (-base, power), -coefficient
                     break
         if exponents:
-            factors.append((sympy.exp(sympy.Add(*exponents), evaluate=False), sympy.S.One))
+            factors.append((sympy.exp(build.total(*exponents), evaluate=False), sympy.S.One))
         written = Layout(
             self,
             abs(coefficient),
             sorted(factors, key=lambda factor: factor_order(factor, self.focus)) if factors[1:] else factors,
         ).tree()
-        return negative(written) if coefficient < 0 else written
+        return negative(written) if coefficient.p < 0 else written
 
     def power(self, base: Expr, exponent: Expr) -> Node:
         written = self(base)
@@ -262,7 +265,7 @@ def _without_stray_gammas(product: Expr) -> Expr:
         if isinstance(factor, sympy.gamma) and factor.args[0].is_Integer and factor.args[0] < 100:
             value = coefficient * sympy.gamma(factor.args[0])
             if abs(value.p) * value.q < abs(coefficient.p) * coefficient.q * 1000:
-                return sympy.Mul(value, *(other for other in sympy.Mul.make_args(rest) if other != factor))
+                return build.product(value, *(other for other in sympy.Mul.make_args(rest) if other != factor))
     return product
 
 

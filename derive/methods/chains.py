@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
+import sympy
+
 from derive.algebra import calculus
 from derive.algebra.moves import Move
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
 from derive.judge.claims import Claim, Follows, Relation, Verdict
 from derive.judge.verdicts import judge
+from derive.meaning.contents import has
 from derive.meaning.held import Expr, release
 from derive.meaning.names import name_tree, symbols_in
 from derive.methods.record import (
@@ -115,7 +118,7 @@ class Chain:
         if (
             not value.free_symbols
             and not (value.is_Integer and self.last.kind in ("num", "neg"))
-            and not value.is_infinite
+            and not (has(value, sympy.oo, -sympy.oo, sympy.zoo) and value.is_infinite)
         ):
             rounded = self.owner.number(self.last, digits)
             self.then("=" if self.owner.expression(rounded) == value else "approx", rounded, "as a decimal")

@@ -12,6 +12,7 @@ from derive.algebra.moves import Move
 from derive.algebra.regions import Event, Span, Undetermined
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Held, release, symbol
 from derive.meaning.magnitude import LARGEST_FACTORIAL
@@ -70,19 +71,23 @@ def settled(derivation: Derivation, find: Callable[[], Found]) -> Found:
 def over(randomness: Randomness, name: str, body: Expr, span: Span) -> Expr:
     point = randomness.point(name)
     if not randomness.setting.densities[name].discrete:
-        return sympy.Integral(body, (point, *span))
+        return build.operation(sympy.Integral, body, (point, *span))
     is_numerical = has(body, sympy.factorial, sympy.binomial) or any(p.base.is_number for p in atoms(body, sympy.Pow))
     if any(end.is_Integer and abs(end) > LARGEST_FACTORIAL for end in span) and is_numerical:
         raise NoDerivation(f"a value of the discrete variable passes the limit of {LARGEST_FACTORIAL:,}")
-    return Held(body.xreplace({point: span[0]})) if span[0] == span[1] else sympy.Sum(body, (point, *span))
+    return (
+        Held(build.put(body, {point: span[0]}))
+        if span[0] == span[1]
+        else build.operation(sympy.Sum, body, (point, *span))
+    )
 
 
 def _of_one(randomness: Randomness, leaf: Expr, event: Event, signs: Signs, given: dict[Expr, Expr]) -> Expr:
     """The sum or integral of one variable's density over an event; by the complement, for an endless sum."""
     name = str(randomness.name_of(leaf))
     point, discrete = randomness.point(name), randomness.setting.densities[name].discrete
-    lower, upper = (end.xreplace(given) for end in randomness.support(name))
-    density, event = gathered(randomness.density(name, point).xreplace(given)), event.put({leaf: point})
+    lower, upper = (build.put(end, given) for end in randomness.support(name))
+    density, event = gathered(build.put(randomness.density(name, point), given)), event.put({leaf: point})
     spans = regions.region(event, point, (lower, upper), signs, discrete)
     if spans == [(lower, upper)]:
         return sympy.S.One
@@ -96,8 +101,8 @@ def _of_one(randomness: Randomness, leaf: Expr, event: Event, signs: Signs, give
     ):
         rest = regions.region(Event("not", None, (event,)), point, (lower, upper), signs, discrete)
         if all((b - a).is_Integer for a, b in rest):
-            return 1 - sympy.Add(*(over(randomness, name, density, span) for span in rest))
-    return sympy.Add(*(over(randomness, name, density, span) for span in spans))
+            return 1 - build.total(*(over(randomness, name, density, span) for span in rest))
+    return build.total(*(over(randomness, name, density, span) for span in spans))
 
 
 def _of_two(derivation: Derivation, randomness: Randomness, inner: Expr, outer: Expr, event: Event) -> list[Move]:
@@ -107,7 +112,7 @@ def _of_two(derivation: Derivation, randomness: Randomness, inner: Expr, outer: 
     discrete, span = randomness.setting.densities[names[1]].discrete, randomness.support(names[1])
     operator = sympy.Sum if discrete else sympy.Integral
     event, given = event.put({outer: point}), {outer: point}
-    inner_span = tuple(end.xreplace(given) for end in randomness.support(names[0]))
+    inner_span = tuple(build.put(end, given) for end in randomness.support(names[0]))
     signs = derivation.signs
     points = regions.crossings(event, inner, inner_span, point, signs.between(point, *span, discrete))
     cells = regions.cells(points, span, signs, discrete)
@@ -128,11 +133,11 @@ def _of_two(derivation: Derivation, randomness: Randomness, inner: Expr, outer: 
         if chance == 0:
             continue
         moves = calculus.working(chance, inside)
-        density = randomness.density(names[1], point).xreplace(at)
+        density = build.put(randomness.density(names[1], point), at)
         for lines, value in ((stated, chance), (done, moves[-1].result if moves else chance)):
             body = Held(release(value)) * density if value != 1 else density
             lines.append(Held(density) * value if at else operator(body, (point, lower, upper)))
-    first, second = sympy.Add(*stated), sympy.Add(*done)
+    first, second = build.total(*stated), build.total(*done)
     reason = Move(first, "total probability, over $#1$", (outer,))
     return [
         reason,

@@ -16,7 +16,7 @@ from derive.judge import checks
 from derive.judge.checks import Check
 from derive.judge.claims import Claim, Verdict
 from derive.judge.verdicts import judge
-from derive.meaning import statements
+from derive.meaning import build, statements
 from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, inward, symbol
@@ -128,7 +128,7 @@ class Derivation:
         # The reader primes the index of x̄ under a sum over i; that mean does not depend on i, so the prime can go.
         primed = [part for part in atoms(found, sympy.Sum) if part.variables[0].name.endswith("'")]
         plain_index = {part: symbol(part.variables[0].name.rstrip("'")) for part in primed}
-        return found.xreplace({p: p.xreplace({p.variables[0]: i}) for p, i in plain_index.items() if not has(p, i)})
+        return build.put(found, {p: build.put(p, {p.variables[0]: i}) for p, i in plain_index.items() if not has(p, i)})
 
     def text(self, words: Words, *parts: Formula) -> Text:
         """Prose, with formulas between dollar signs."""

@@ -14,6 +14,7 @@ from derive.algebra.substitutions import image
 from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Relation
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, Slope, symbol
@@ -41,7 +42,7 @@ def _marginal(derivation: Derivation, randomness: Randomness, name: str, y: Expr
         raise NoDerivation("the law rests on more than one random parameter")
     point, span, signs = randomness.point(parent), randomness.support(parent), derivation.signs
     discrete, whole = (randomness.setting.densities[found].discrete for found in (name, parent))
-    ends = [end.xreplace({symbol(parent): point}) for end in randomness.support(name)]
+    ends = [build.put(end, {symbol(parent): point}) for end in randomness.support(name)]
     reach = [image(end, point, far, signs) if has(end, point) else end for end, far in zip(ends, span, strict=True)]
     if None in reach:
         raise NoDerivation("the support of the marginal law is not plain")
@@ -50,9 +51,9 @@ def _marginal(derivation: Derivation, randomness: Randomness, name: str, y: Expr
         Event("<=", sympy.Integer(-1))
     ]
     spans = regions.region(Event("and", None, tuple(bounds)), point, span, signs.between(y, *cell, discrete), whole)
-    body = randomness.density(name, y).xreplace({symbol(parent): point}) * randomness.density(parent, point)
+    body = build.put(randomness.density(name, y), {symbol(parent): point}) * randomness.density(parent, point)
     derivation.say("We average the conditional law over $#1$.", symbol(parent))
-    line = sympy.Add(*((sympy.Sum if whole else sympy.Integral)(body, (point, *part)) for part in spans))
+    line = build.total(*((sympy.Sum if whole else sympy.Integral)(body, (point, *part)) for part in spans))
     return [transformations.averaged(derivation, line, y, cell, discrete)]
 
 
@@ -62,10 +63,10 @@ def _relabelled(
     """A function of one discrete variable; with its support, where that is no range of integers."""
     name = str(randomness.name_of(leaf))
     x, (lower, upper), signs = randomness.point(name), randomness.support(name), derivation.signs
-    function, mass = quantity.xreplace({leaf: x}), randomness.density(name, x)
-    inverses = [root for root in roots(function - y, x, signs) if is_zero(root.xreplace({y: function}) - x, signs)]
+    function, mass = build.put(quantity, {leaf: x}), randomness.density(name, x)
+    inverses = [root for root in roots(function - y, x, signs) if is_zero(build.put(root, {y: function}) - x, signs)]
     if inverses:
-        density = mass.xreplace({x: inverses[0]})
+        density = build.put(mass, {x: inverses[0]})
         derivation.say(
             "Its mass function is" if function == x else "The function is one to one, so each value keeps its mass:"
         )
@@ -75,14 +76,14 @@ def _relabelled(
             derivation.say("The mass at a value $#1$ comes from putting $#2$ for $#3$.", y, inverses[0], x)
         derivation.check(
             "density",
-            derivation.chain(density.xreplace({y: function})),
+            derivation.chain(build.put(density, {y: function})),
             "summation over the event",
             against=chain.first,
         )
         if (function - x).is_Integer:
             return [Piece((lower + function - x, upper + function - x), density)], None
         values = [
-            derivation.formula(tidy(function.xreplace({x: v}), signs))
+            derivation.formula(tidy(build.put(function, {x: v}), signs))
             for v in (lower, lower + 1, upper)
             if not v.is_infinite
         ]
@@ -95,11 +96,11 @@ def _relabelled(
         )
     sources: dict[Expr, list[Expr]] = {}
     for value in range(lower, upper + 1):
-        sources.setdefault(function.xreplace({x: sympy.Integer(value)}), []).append(sympy.Integer(value))
+        sources.setdefault(build.put(function, {x: sympy.Integer(value)}), []).append(sympy.Integer(value))
     pieces = []
     derivation.say("Each value gathers the masses of those that lead to it.")
     for value, found in sorted(sources.items(), key=lambda pair: sympy.default_sort_key(pair[0])):
-        gathered = tidy(sympy.Add(*(mass.xreplace({x: source}) for source in found)), signs)
+        gathered = tidy(build.total(*(build.put(mass, {x: source}) for source in found)), signs)
         derivation.check(
             "density",
             derivation.chain(derivation.formula("P(#1 = #2)", quantity, value)).equals(gathered, "add the masses"),
@@ -124,7 +125,7 @@ def _rounded_down(derivation: Derivation, inner: Expr, y: Expr) -> Piece:
 def _folded(derivation: Derivation, pieces: list[Piece], y: Expr) -> list[Piece]:
     """The density of an absolute value, from that of the variable."""
     signs, found = derivation.signs, []
-    mirrored = [*pieces, *(Piece((-p.span[1], -p.span[0]), p.density.xreplace({y: -y})) for p in pieces)]
+    mirrored = [*pieces, *(Piece((-p.span[1], -p.span[0]), build.put(p.density, {y: -y})) for p in pieces)]
     ends = [end for piece in mirrored for end in piece.span if not end.is_infinite]
     derivation.say("The absolute value is $#1$ at $#1$ and at $#2$, so those two densities add.", y, -y)
     for cell in regions.cells(ends, (sympy.S.Zero, sympy.oo), signs, False):
@@ -132,7 +133,7 @@ def _folded(derivation: Derivation, pieces: list[Piece], y: Expr) -> list[Piece]
             with derivation.locally():
                 derivation.suppose("For $#1$,", within(derivation, y, cell))
                 chain = derivation.chain(total(*(derivation.formula("(#1)", part) for part in parts)))
-                found.append(Piece(cell, chain.equals(tidy(sympy.Add(*parts), derivation.signs), "simplify").value))
+                found.append(Piece(cell, chain.equals(tidy(build.total(*parts), derivation.signs), "simplify").value))
     return found
 
 
@@ -150,7 +151,7 @@ def _extreme(derivation: Derivation, randomness: Randomness, quantity: Expr, y: 
         both = derivation.stated(
             derivation.formula(f"P({event})", quantity, y), derivation.formula("P(#1)", each), "all must be"
         )
-        both.by_theorem(sympy.Mul(*map(Held, tails)), "independence")
+        both.by_theorem(build.product(*map(Held, tails)), "independence")
         slope = (-1 if least else 1) * derivative(both.value, y)
         chain = derivation.chain((-1 if least else 1) * Slope(Held(both.value), y, 1))
         derivation.check(
@@ -176,7 +177,7 @@ def _merged(pieces: list[Piece], y: Expr, discrete: bool, derivation: Derivation
 
 def _serves(piece: Piece, other: Piece, y: Expr, derivation: Derivation) -> bool:
     at = {y: other.span[0]} if other.span[0] == other.span[1] else {}
-    return is_zero((piece.density - other.density).xreplace(at), derivation.signs)
+    return is_zero(build.put(piece.density - other.density, at), derivation.signs)
 
 
 def _pieces(derivation: Derivation, quantity: Expr, y: Expr) -> tuple[list[Piece], bool, Node | None]:
@@ -294,9 +295,9 @@ def distribution(derivation: Derivation, model: Model, of: Node | None) -> None:
         pieces = _merged(pieces, y, discrete, derivation)
         if len(randomness_of(derivation).leaves(quantity)) > 1 and not discrete:
             derivation.say("The pieces make up a whole density:" if len(pieces) > 1 else "That is a whole density:")
-            derivation.chain(sympy.Add(*(sympy.Integral(piece.density, (y, *piece.span)) for piece in pieces))).equals(
-                1, "the total mass"
-            )
+            derivation.chain(
+                build.total(*(build.operation(sympy.Integral, piece.density, (y, *piece.span)) for piece in pieces))
+            ).equals(1, "the total mass")
         _state(derivation, derivation.formula(quantity) if reduction else of, pieces, y, discrete, support)
         if len(pieces) == 1 and support is None:
             _name_family(derivation, of, pieces[0], y, discrete)

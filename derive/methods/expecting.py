@@ -17,6 +17,7 @@ from derive.algebra.normal import is_zero
 from derive.algebra.samples import spread_all
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Variable
 from derive.meaning.held import Expr, Held, Mean, Ranked, Variance, item, item_name, release, symbol
@@ -134,17 +135,17 @@ class Expecting:
             if found and not (moves and moves[-1].reason == SHORTCUT):
                 reason = next(iter(found.values())).reason
                 line = _counted(
-                    line.xreplace({moment: move.result for moment, move in found.items() if move.reason == reason})
+                    build.put(line, {moment: move.result for moment, move in found.items() if move.reason == reason})
                 )
             else:
                 values = {moment: self.of(moment).value for moment in sorted(pending, key=size)}
                 nested = any(has(moment.args[0], Mean) for moment in atoms(line, Mean))
-                line = line.xreplace(
-                    {m: value if nested or value.is_Atom else Held(value) for m, value in values.items()}
+                line = build.put(
+                    line, {m: value if nested or value.is_Atom else Held(value) for m, value in values.items()}
                 )
                 reason = "from above"
-            line = line.xreplace(
-                {Mean(item(letter, 1)): sympy.S.Zero for letter in self.deviations if has(goal, sympy.Sum)}
+            line = build.put(
+                line, {Mean(item(letter, 1)): sympy.S.Zero for letter in self.deviations if has(goal, sympy.Sum)}
             )
             if moves and moves[-1].reason == reason == "linearity":
                 moves.pop()
@@ -162,9 +163,9 @@ class Expecting:
             return Move(sympy.S.Zero, "a constant does not vary")
         groups = self.randomness.independent_groups(list(terms), given)
         if len(groups) > 1:
-            parts = [sympy.Add(*(terms[term] * term for term in group)) for group in groups]
-            return Move(sympy.Add(*(Variance(part, *given) for part in parts)), "independence")
-        scale, rest = sympy.factor_terms(sympy.Add(*(s * term for term, s in terms.items()))).as_independent(
+            parts = [build.total(*(terms[term] * term for term in group)) for group in groups]
+            return Move(build.total(*(Variance(part, *given) for part in parts)), "independence")
+        scale, rest = sympy.factor_terms(build.total(*(s * term for term, s in terms.items()))).as_independent(
             *self.randomness.leaves(body, given), as_Add=False
         )
         if rest != body and (len(terms) == 1 or scale != 1):
@@ -186,7 +187,7 @@ class Expecting:
             and (leaf := leaves.pop()).args not in ((), (1,))
             and not has(body, sympy.Sum, sympy.Product, Ranked)
         ):
-            return Move(Variance(body.xreplace({leaf: leaf.func(1)}), *given), "identical laws")
+            return Move(Variance(build.put(body, {leaf: leaf.func(1)}), *given), "identical laws")
         return _shortcut(moment) if is_goal else None
 
     def about_the_mean(self, moment: Expr) -> list[Move]:
@@ -199,14 +200,14 @@ class Expecting:
             return []
         shift = symbol("<shift>")
         if not is_zero(
-            spread_all(body.xreplace({leaf: leaf + shift for leaf in leaves}) - body, derivation.signs),
+            spread_all(build.put(body, {leaf: leaf + shift for leaf in leaves}) - body, derivation.signs),
             derivation.signs,
         ):
             return []
         letter = next(
             (new for new, (old, _) in self.deviations.items() if old == sample), None
         ) or self.name_deviations(sample)
-        deviated = spread_all(body.xreplace({leaf: item(letter, *leaf.args) for leaf in leaves}), derivation.signs)
+        deviated = spread_all(build.put(body, {leaf: item(letter, *leaf.args) for leaf in leaves}), derivation.signs)
         return [Move(moment.func(deviated, *moment.args[1:]), "in deviations, multiplied out")]
 
     def name_deviations(self, sample: str) -> str:
@@ -226,8 +227,8 @@ class Expecting:
     def from_density(self, mean: Expr) -> list[Move]:
         derivation = self.derivation
         restored = {item(new, 1): item(old, 1) - centre for new, (old, centre) in self.deviations.items()}
-        if mean.xreplace(restored) != mean:
-            return [Move(mean.xreplace(restored), "definition"), *self.moves(mean.xreplace(restored))]
+        if build.put(mean, restored) != mean:
+            return [Move(build.put(mean, restored), "definition"), *self.moves(build.put(mean, restored))]
         integral = (
             extremes.as_integral(derivation, mean, self.randomness, self.extremes)
             if has(mean, Ranked)
@@ -260,7 +261,7 @@ def _shortcut(variance: Expr) -> Move:
 def _counted(line: Expr) -> Expr:
     """A sum of equal terms as their number times one of them."""
     equal = [found for found in atoms(line, sympy.Sum) if found.variables[0] not in found.function.free_symbols]
-    return line.xreplace({found: (found.limits[0][2] - found.limits[0][1] + 1) * found.function for found in equal})
+    return build.put(line, {found: (found.limits[0][2] - found.limits[0][1] + 1) * found.function for found in equal})
 
 
 def _centred(randomness: Randomness) -> tuple[Expr, ...]:

@@ -11,6 +11,7 @@ from derive.algebra.ink import size
 from derive.algebra.samples import spread_all
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Held, Mean, Variance, item, symbol
 from derive.meaning.model import Model
@@ -35,7 +36,7 @@ def differentiated(expression: Expr, variable: Expr, derivation: Derivation) -> 
     """A derivative, term by term, each in its tidy form."""
     slope = derivative(expression, variable).replace(sympy.sign, lambda inner: inner / sympy.Abs(inner))
     slope = spread_all(slope, derivation.signs, multiply_out=False)
-    return sympy.Add(*(tidy(term, derivation.signs) for term in sympy.Add.make_args(slope)))
+    return build.total(*(tidy(term, derivation.signs) for term in sympy.Add.make_args(slope)))
 
 
 def with_constant_gathered(logarithm: Expr, *parameters: Expr) -> Expr:
@@ -44,8 +45,8 @@ def with_constant_gathered(logarithm: Expr, *parameters: Expr) -> Expr:
     free = [(scale, log) for scale, log in terms if isinstance(log, sympy.log) and not has(scale * log, *parameters)]
     if len(free) <= 3:
         return logarithm
-    constant = sympy.powsimp(sympy.Mul(*(log.args[0] ** scale for scale, log in free)), combine="exp")
-    return logarithm - sympy.Add(*(scale * log for scale, log in free)) + sympy.log(constant)
+    constant = sympy.powsimp(build.product(*(log.args[0] ** scale for scale, log in free)), combine="exp")
+    return logarithm - build.total(*(scale * log for scale, log in free)) + build.log(constant)
 
 
 class _Information:
@@ -58,7 +59,7 @@ class _Information:
 
     def slope(self, expression: Expr) -> Expr:
         terms = sympy.Add.make_args(differentiated(expression, self.theta, self.derivation))
-        return sympy.Add(*(self.scale * term for term in terms))
+        return build.total(*(self.scale * term for term in terms))
 
     def log_density(self, part: Part, order: int, random: bool = False, index: Node | None = None) -> Node:
         logarithm = product(Node("fn", "log"), part.density(random, index))
@@ -66,13 +67,13 @@ class _Information:
 
     def random(self, part: Part, expression: Expr) -> Expr:
         pairs = zip(part.laws, part.variables, strict=True)
-        return expression.xreplace(
-            {symbol(law.point): self.expecting.randomness.first(variable.name) for law, variable in pairs}
+        return build.put(
+            expression, {symbol(law.point): self.expecting.randomness.first(variable.name) for law, variable in pairs}
         )
 
     def score_of(self, part: Part) -> Chain:
         derivation = self.derivation
-        logarithm = separated(sympy.log(derivation.expression(part.density())), derivation.signs)
+        logarithm = separated(build.log(derivation.expression(part.density())), derivation.signs)
         derivation.chain(self.log_density(part, 0)).equals(
             with_constant_gathered(logarithm, self.theta), "take logarithms"
         )
@@ -133,19 +134,19 @@ class _Information:
             return scores[0]
         derivation.say("The observations are independent, so their scores add.")
         each = [
-            score.value.xreplace({symbol(part.laws[0].point): item(part.laws[0].point, i)})
+            build.put(score.value, {symbol(part.laws[0].point): item(part.laws[0].point, i)})
             for part, score in zip(parts, scores, strict=True)
         ]
-        line = sympy.Add(
+        line = build.total(
             *(
-                s.value if p.size is None else sympy.Sum(e, (i, 1, self.count(p)))
+                s.value if p.size is None else build.operation(sympy.Sum, e, (i, 1, self.count(p)))
                 for p, s, e in zip(parts, scores, each, strict=True)
             )
         )
         chain = derivation.chain(self.summed(parts, random=False)).equals(line, "from above")
         spread = tidy(
-            spread_all(line, derivation.signs, multiply_out=False).xreplace(
-                sample_means(derivation, parts, self.index)
+            build.put(
+                spread_all(line, derivation.signs, multiply_out=False), sample_means(derivation, parts, self.index)
             ),
             derivation.signs,
         )
@@ -168,10 +169,11 @@ class _Information:
         variance = derivation.formula("Var(#1)", self.summed(parts, random=True))
         if self.corner and len(parts) == 1:
             i = symbol(self.index)
-            each = self.random(parts[0], scores[0]).xreplace(
-                {item(parts[0].variables[0].name, 1): item(parts[0].variables[0].name, i)}
+            each = build.put(
+                self.random(parts[0], scores[0]),
+                {item(parts[0].variables[0].name, 1): item(parts[0].variables[0].name, i)},
             )
-            variance = derivation.formula(Variance(sympy.Sum(each, (i, 1, self.count(parts[0])))))
+            variance = derivation.formula(Variance(build.operation(sympy.Sum, each, (i, 1, self.count(parts[0])))))
         chain = derivation.let(call(name(letter), self.variable), variance)
         chain.equals(
             total(
@@ -180,7 +182,7 @@ class _Information:
             "independence",
         )
         return chain.equals(
-            tidy(sympy.Add(*(self.count(p) * c.value for p, c in zip(parts, chains, strict=True))), derivation.signs),
+            tidy(build.total(*(self.count(p) * c.value for p, c in zip(parts, chains, strict=True))), derivation.signs),
             "from above",
         )
 

@@ -8,6 +8,7 @@ from derive.algebra.expansion import linear
 from derive.algebra.ink import size
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, Ranked, item, symbol
 from derive.meaning.typeset import over_sample
@@ -44,7 +45,7 @@ def sample_means(derivation: Derivation, parts: Sequence[Part], index: str) -> d
         if part.size is not None:
             law, count, i = part.laws[0], derivation.expression(part.size), symbol(index)
             mean = symbol(f"bar({law.point})")
-            totals[sympy.Sum(item(law.point, i), (i, 1, count))] = count * mean
+            totals[build.operation(sympy.Sum, item(law.point, i), (i, 1, count))] = count * mean
             for gap in (mean - derivation.expression(law.lower), derivation.expression(law.upper) - mean):
                 if not has(gap, sympy.oo):
                     derivation.note_positive(gap, strict=not law.discrete)
@@ -56,8 +57,8 @@ def with_trials(derivation: Derivation, parts: Sequence[Part], expression: Expr)
     for part in parts:
         if (cells := part.variables[0].cells) and cells.trials:
             *others, last = (symbol(law.point) for law in part.laws)
-            rest = derivation.expression(cells.trials) - sympy.Add(*others)
-            expression = min(expression, tidy(expression.xreplace({last: rest}), derivation.signs), key=size)
+            rest = derivation.expression(cells.trials) - build.total(*others)
+            expression = min(expression, tidy(build.put(expression, {last: rest}), derivation.signs), key=size)
     return expression
 
 

@@ -6,6 +6,7 @@ import sympy
 
 from derive.algebra.forms import gathered, joined_logarithms, joined_powers, separated
 from derive.algebra.samples import spread_all
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.held import Expr, symbol
 from derive.meaning.names import name_tree
@@ -74,7 +75,7 @@ class Maximising:
         if has(chain.value, sympy.Product):
             collected = gathered(spread_all(chain.value, signs, multiply_out=False))
             chain.equals(joined_powers(collected), "collect the factors")
-        self.logarithm = spread_all(separated(sympy.log(chain.value), signs), signs, multiply_out=False)
+        self.logarithm = spread_all(separated(build.log(chain.value), signs), signs, multiply_out=False)
         derivation.let(self.at(self.ell), product(Node("fn", "log"), self.at(self.letter))).equals(
             joined_logarithms(self.logarithm, *self.parameters), "take logarithms"
         )

@@ -7,6 +7,7 @@ import sympy
 from derive.algebra import growth
 from derive.algebra.expectations import as_integral
 from derive.algebra.moves import Diverges
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.held import Expr, Mean, symbol
 from derive.meaning.model import Model
@@ -23,10 +24,10 @@ from derive.notation.tree import Node, num, relation
 def _refuse_heavy_tail(derivation: Derivation, quantity: Expr, t: Expr) -> None:
     """Raises `Infinite`, with the steps, if the expectation diverges for every t of one sign."""
     randomness = randomness_of(derivation)
-    body = quantity.replace(sympy.Sum, lambda summand, limits: summand.xreplace({limits[0]: sympy.S.One}))
+    body = quantity.replace(sympy.Sum, lambda summand, limits: build.put(summand, {limits[0]: sympy.S.One}))
     integral = (
-        as_integral(Mean(sympy.exp(t * body)), randomness)
-        if is_polynomial_in_sums(derivation, sympy.exp(quantity))
+        as_integral(Mean(build.exp(t * body)), randomness)
+        if is_polynomial_in_sums(derivation, build.exp(quantity))
         else None
     )
     for sign in (1, -1) if integral is not None else ():
@@ -35,7 +36,7 @@ def _refuse_heavy_tail(derivation: Derivation, quantity: Expr, t: Expr) -> None:
         except Diverges:
             derivation.suppose("Take any $#1$.", relation(derivation.formula(t), ">" if sign > 0 else "<", num(0)))
             with suppress(Infinite):
-                Expecting(derivation).of(Mean(sympy.exp(t * body)))
+                Expecting(derivation).of(Mean(build.exp(t * body)))
             raise Infinite("the expectation is infinite on one side of 0, however near") from None
 
 
@@ -57,9 +58,9 @@ def mgf(derivation: Derivation, model: Model, of: Node | None) -> None:
         asked = start
         if has(quantity, sympy.Sum) and any(has(found.function, sympy.Sum) for found in atoms(quantity, sympy.Sum)):
             quantity = reduced(derivation, quantity).expressions[0]
-            start = derivation.formula(Mean(sympy.exp(t * quantity)))
+            start = derivation.formula(Mean(build.exp(t * quantity)))
         expecting = Expecting(derivation)
-        chain = expecting.of(Mean(sympy.exp(t * quantity)), start)
+        chain = expecting.of(Mean(build.exp(t * quantity)), start)
         derivation.conclude("mgf", chain, expecting.method(), left=asked)
-        if has(chain.value.xreplace({t: 0}), sympy.nan, sympy.zoo):
+        if has(build.put(chain.value, {t: 0}), sympy.nan, sympy.zoo):
             derivation.say("At $#1 = 0$ the formula has a removable gap, and the value there is 1.", t)

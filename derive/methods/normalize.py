@@ -10,6 +10,7 @@ from derive.algebra.moves import Diverges
 from derive.errors import InputError, NoDerivation
 from derive.judge.claims import Relation
 from derive.judge.verdicts import judge
+from derive.meaning import build
 from derive.meaning.contents import has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, symbol
@@ -50,14 +51,14 @@ def normalize(derivation: Derivation, model: Model, constant: str) -> None:
     derivation.facts = replace(derivation.facts, variables={})
     with settling(derivation, "constant"):
         mass, c = derivation.expression(total_mass(law, law.density)), symbol(constant)
-        is_factor = not has(mass.function / c, c) and not has(mass.limits[0], c)
+        is_factor = not has(build.quotient(mass.function, c), c) and not has(mass.limits[0], c)
         derivation.say("Its total must be 1.")
         try:
             moves = list(calculus.working(mass, derivation.signs))
         except Diverges as divergence:
             if not is_factor:
                 raise
-            kernel = derivation.chain(mass.func(mass.function / c, *mass.limits))
+            kernel = derivation.chain(mass.func(build.quotient(mass.function, c), *mass.limits))
             kernel.equals(sympy.oo, derivation.text(divergence.reason, *divergence.shown))
             raise Infinite(f"the {'sum' if law.discrete else 'integral'} diverges, so no constant makes it 1") from None
         derivation.provide([quantity for move in moves for quantity in move.needs], ", so that this converges")

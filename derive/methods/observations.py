@@ -17,10 +17,11 @@ from derive.algebra.tidying import tidy
 from derive.errors import InputError, NoDerivation
 from derive.judge.verdicts import satisfiable
 from derive.judge.witnesses import shown
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.data import Data
 from derive.meaning.facts import Facts
-from derive.meaning.held import Expr, Held, Ranked, item, items_in, rebuilt, symbol
+from derive.meaning.held import Expr, Held, Ranked, item, items_in, symbol
 from derive.meaning.names import name_tree, symbol_name
 from derive.meaning.numerals import written_number
 from derive.meaning.statements import support_statement
@@ -110,7 +111,7 @@ def _evaluated(expression: Expr, sample: str, counts: Counter[Expr]) -> Expr:
     if expression.is_Atom or not sample:
         return expression
     if not isinstance(expression, sympy.Sum | sympy.Product | Ranked):
-        return rebuilt(expression, [_evaluated(argument, sample, counts) for argument in expression.args])
+        return build.rebuilt(expression, [_evaluated(argument, sample, counts) for argument in expression.args])
     body, index = (
         _evaluated(expression.args[0], sample, counts),
         expression.args[1] if isinstance(expression, Ranked) else expression.variables[0],

@@ -15,7 +15,7 @@ from derive.algebra.substitutions import split_integrand
 from derive.algebra.tidying import tidy
 from derive.errors import InputError
 from derive.judge.claims import Relation
-from derive.meaning import families, statements
+from derive.meaning import build, families, statements
 from derive.meaning.arrangement import fraction
 from derive.meaning.contents import has
 from derive.meaning.data import Data
@@ -130,7 +130,7 @@ class _Updating:
         chain.proportional(
             collected
             if not (precision.is_number and pull.is_number)
-            else sympy.exp(pull * theta - precision * theta**2 / 2),
+            else build.exp(pull * theta - precision * theta**2 / 2),
             derivation.text("collect powers of $#1$", theta),
         )
         derivation.say("Write")
@@ -165,7 +165,7 @@ class _Updating:
         shape = kernels.shape_of(kernel, theta)
         if self.law.discrete:
             return None
-        square = polynomial(shape.exponent.xreplace(means), theta)
+        square = polynomial(build.put(shape.exponent, means), theta)
         if (
             all(end.is_infinite for end in ends)
             and square
@@ -225,7 +225,7 @@ class _Updating:
         finally:
             derivation.facts = replace(derivation.facts, variables=joint)
         if has(chain.value, *self.letters):
-            full = chain.value.xreplace(self.letters)
+            full = build.put(chain.value, self.letters)
             final = (
                 derivation.chain(chain.first).equals(chain.last, "from above")
                 if derivation.steps[-1].right != chain.last
@@ -235,7 +235,7 @@ class _Updating:
             final.equals(min(full, tidy(full, derivation.signs), key=size), "put in the parameters")
             expecting.chains[kind(self.theta, *given)] = Chain(derivation, chain.first, value=value)
             chain = final
-        derivation.provisos = tuple(quantity.xreplace(self.letters) for quantity in derivation.provisos)
+        derivation.provisos = tuple(build.put(quantity, self.letters) for quantity in derivation.provisos)
         derivation.conclude(result, chain.rounded(), self.method)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import sympy
 
+from derive.meaning import build
 from derive.meaning.contents import atoms
 from derive.meaning.facts import Facts
 from derive.meaning.held import Expr, Ranked, item_name, items_in
@@ -92,7 +93,7 @@ class _Quoter(Symbolic):
 
     def power(self, base: Expr, exponent: Expr) -> Expr:
         long = digits_of_power(base, exponent) > _LONGEST_NUMBER and exponent.is_Rational and abs(exponent) > 1
-        return sympy.Pow(sympy.UnevaluatedExpr(base) if long else base, exponent)
+        return sympy.Pow(sympy.UnevaluatedExpr(base), exponent) if long else build.power(base, exponent)
 
 
 def quoted(facts: Facts, line: Node, symbols: Mapping[str, Expr]) -> Expr:

@@ -15,6 +15,7 @@ from derive.algebra.regions import Event, Span
 from derive.algebra.substitutions import image
 from derive.algebra.tidying import tidy
 from derive.errors import NoDerivation
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 from derive.meaning.facts import Law
 from derive.meaning.held import Expr, Held, release
@@ -81,7 +82,7 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
     for lower, upper in regions.cells(_turning_points(function, x, span, signs.between(x, *span)), span, signs, False):
         inside = signs.between(x, lower, upper)
         piece, middle = separated(function, inside), regions.interior(lower, upper)
-        slope = signs.probe(derivative(piece, x).xreplace({x: middle}))
+        slope = signs.probe(build.put(derivative(piece, x), {x: middle}))
         ends: list[Expr] = [image(piece, x, end, inside) for end in (lower, upper)]
         if not slope or None in ends:
             raise NoDerivation("the function is not plainly monotone on any stretch of the support")
@@ -90,10 +91,10 @@ def _branches(function: Expr, x: Expr, y: Expr, span: Span, signs: Signs) -> lis
             sympy.oo * direction * side if end is sympy.zoo or end.is_infinite else end
             for end, side in zip(ends, (-1, 1), strict=True)
         ]
-        value = {y: piece.xreplace({x: middle})}
+        value = {y: build.put(piece, {x: middle})}
         reach = inside.between(y, ends[::direction][0], ends[::direction][1])
         candidates = roots(piece - y, x, reach) or roots(function - y, x, reach)
-        inverse = next((c for c in candidates if signs.probe(c.xreplace(value) - middle) == 0), None)
+        inverse = next((c for c in candidates if signs.probe(build.put(c, value) - middle) == 0), None)
         if inverse is None:
             raise NoDerivation("the function has no inverse in closed form")
         found.append(Branch((ends[::direction][0], ends[::direction][1]), inverse, direction))
@@ -109,7 +110,7 @@ def covers(branch: Span, cell: Span, signs: Signs) -> bool:
 def of_one(derivation: Derivation, randomness: Randomness, leaf: Expr, quantity: Expr, y: Expr) -> list[Piece]:
     name = str(randomness.name_of(leaf))
     x, signs = randomness.point(name), derivation.signs
-    branches = _branches(quantity.xreplace({leaf: x}), x, y, randomness.support(name), signs)
+    branches = _branches(build.put(quantity, {leaf: x}), x, y, randomness.support(name), signs)
     line = (-sympy.oo, sympy.oo)
     cells = regions.cells(
         [end for branch in branches for end in branch.span if not end.is_infinite], line, signs, False
@@ -149,7 +150,7 @@ def of_one(derivation: Derivation, randomness: Randomness, leaf: Expr, quantity:
                 derivation.formula(" + ".join(f"#{k + 1}" for k in range(len(shown))), *shown),
                 "its density" if quantity == leaf else "the chain rule" + ", on each branch" * (len(active) > 1),
             )
-            density = tidy(release(sympy.Add(*terms)), derivation.signs)
+            density = tidy(release(build.total(*terms)), derivation.signs)
             chain.equals(density, "simplify")
             pieces.append(Piece(cell, density))
             derivation.check(
@@ -171,17 +172,17 @@ def of_two(
     span, signs = randomness.support(second), derivation.signs
     discrete = [randomness.setting.densities[name].discrete for name in (first, second)]
     solutions = roots(
-        quantity.xreplace({outer: w}) - y,
+        build.put(quantity, {outer: w}) - y,
         inner,
         Signs(tuple(k for k in signs.between(w, *span).known if not has(k[0], inner))),
     )
     if (
         len(solutions) != 1
         or discrete[0] != discrete[1]
-        or (discrete[0] and not signs.between(w, *span, True).is_integer(solutions[0].xreplace({y: 0})))
+        or (discrete[0] and not signs.between(w, *span, True).is_integer(build.put(solutions[0], {y: 0})))
     ):
         raise NoDerivation("the quantity cannot be solved for one of its variables")
-    if not is_zero(quantity.xreplace({outer: w, inner: solutions[0]}) - y, signs.between(w, *span)):
+    if not is_zero(build.put(quantity, {outer: w, inner: solutions[0]}) - y, signs.between(w, *span)):
         raise NoDerivation("the quantity is not one to one in either variable")
     x, operator = solutions[0], sympy.Sum if discrete[1] else sympy.Integral
     lower, upper = randomness.support(first)
@@ -212,9 +213,9 @@ def of_two(
         at = {y: cell[0]} if cell[0] == cell[1] else {}
         spans = regions.region(inside.put(at), w, span, signs.between(y, *cell, discrete[0]), discrete[1])
         if spans:
-            line = sympy.Add(
+            line = build.total(
                 *(
-                    operator(separated(body.xreplace(at), signs.between(y, *cell).between(w, *part)), (w, *part))
+                    operator(separated(build.put(body, at), signs.between(y, *cell).between(w, *part)), (w, *part))
                     for part in spans
                 )
             )

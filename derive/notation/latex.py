@@ -28,7 +28,7 @@ def latex(node: Node, small: bool = False) -> str:
     parts = node.args
     match node.kind:
         case "num":
-            return re.sub(r"e\+?(-?\d+)$", r" \\cdot 10^{\1}", node.text)
+            return re.sub(r"e\+?(-?\d+)$", r" \\cdot 10^{\1}", node.text) if "e" in node.text else node.text
         case "name":
             return _name(node.text)
         case "fn":
