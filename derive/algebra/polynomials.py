@@ -48,7 +48,8 @@ def _prime_factors(whole: int) -> list[int]:
 def added(first: Polynomial, second: Polynomial, times: Exponent = 1) -> Polynomial:
     total = dict(first)
     for monomial, coefficient in second.items():
-        if value := total.get(monomial, 0) + times * coefficient:
+        coefficient = coefficient if times == 1 else times * coefficient
+        if value := total[monomial] + coefficient if monomial in total else coefficient:
             total[monomial] = value
         else:
             total.pop(monomial, None)
@@ -60,7 +61,7 @@ def merged(first: Monomial, second: Monomial) -> Monomial:
         return first or second
     powers = dict(first)
     for generator, power in second:
-        powers[generator] = powers.get(generator, 0) + power
+        powers[generator] = powers[generator] + power if generator in powers else power
     return tuple(sorted([pair for pair in powers.items() if pair[1]]))
 
 
@@ -69,10 +70,12 @@ def multiplied(first: Polynomial, second: Polynomial) -> Polynomial:
         raise NoDerivation(f"multiplying out would pass the limit of {settings.MAX_TERMS:,} terms")
     if first is ONE or second is ONE:
         return second if first is ONE else first
-    total: Polynomial = defaultdict(int)
+    total: Polynomial = {}
     for left, a in first.items():
         for right, b in second.items():
-            total[merged(left, right)] += a * b
+            # Arithmetic on fractions is slow, even with 0 and 1.
+            monomial, coefficient = merged(left, right), b if a == 1 else a if b == 1 else a * b
+            total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
     return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
 

@@ -128,6 +128,8 @@ class _Compiler:
             return self.joined(term.args, "add")
         if term.op == "pow" and self.is_constant(term.args[1]):
             base, exponent = self.closure(term.args[0]), arb(term.args[1].data)
+            if exponent == 2:
+                return lambda point: (found := base(point)) * found
             return lambda point: base(point) ** exponent
         parts = [self.closure(part) for part in term.args]
         first, last = parts[0], parts[-1]
@@ -175,10 +177,14 @@ class _Compiler:
         inside = _Compiler(self.evaluator, [*self.variables, term.data], self.values)
         body, at, order = inside.closure(term.args[0]), self.closure(term.args[1]), int(term.args[2].data)
         digits = self.evaluator.digits
+        extra = differences.extra_digits(order, digits) * 10 // 3
 
         def value(point: Sequence[Ball]) -> Ball:
-            with precision(ctx.prec + differences.extra_digits(order, digits) * 10 // 3):
+            ctx.prec += extra
+            try:
                 return differences.derivative(lambda x: body((*point, x)), at(point).mid(), order, digits)
+            finally:
+                ctx.prec -= extra
 
         return value
 

@@ -10,6 +10,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from mpmath import mp, mpf
+from mpmath.libmp import dps_to_prec
 
 from derive.judge import analysis, arithmetic, arrays, averages, formal, joint
 from derive.judge.arithmetic import (
@@ -50,8 +51,12 @@ class Evaluator:
         self.tables: dict[object, Any] = {}
 
     def result(self, term: Term, values: Values | None = None) -> Number:
-        with mp.workdps(self.digits + GUARD_DIGITS):
+        # This is called too often to afford `mp.workdps`.
+        outer, mp.prec = mp.prec, dps_to_prec(self.digits + GUARD_DIGITS)
+        try:
             return self.value(term, values or {})
+        finally:
+            mp.prec = outer
 
     @contextmanager
     def finer(self, extra: int) -> Iterator[None]:

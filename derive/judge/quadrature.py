@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from flint import arb, ctx
-from mpmath import mp, mpf
+from mpmath import mp
 
 from derive.judge.arithmetic import NIL, NoValue, Number, Overflow, Undefined, Unsure, summit, unless_undefined
 from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, precision
@@ -38,6 +38,18 @@ def _node(rule: str, step: int, bits: int) -> tuple[Ball, Ball, int]:
 def _magnitude(value: Ball) -> int:
     mantissa, exponent = value.mid().man_exp()
     return int(mantissa.bit_length() + exponent)
+
+
+def _is_settled(change: Ball, earlier: Ball, tolerance: Ball) -> bool:
+    """Each halving about doubles the digits, so the last change overstates the error: the more, once that is seen."""
+    if not change.is_finite():
+        return False
+    bits, wanted = -_magnitude(change), -_magnitude(tolerance)
+    return (
+        change.is_zero()
+        or bits >= wanted * 0.7
+        or (bits >= wanted * 0.6 and earlier.is_finite() and bits >= -_magnitude(earlier) * 1.9)
+    )
 
 
 class _End:
@@ -83,9 +95,7 @@ class _End:
 class _Piece:
     """A range with at least one finite end. An infinite one runs from `start` in the direction of `scale`."""
 
-    def __init__(
-        self, function: BallFunction, start: Number, stop: Number, tolerance: Number, may_diverge: bool
-    ) -> None:
+    def __init__(self, function: BallFunction, start: Number, stop: Number, tolerance: Ball, may_diverge: bool) -> None:
         self.function, self.start, self.stop = function, start, stop
         self.tolerance, self.may_diverge = tolerance, may_diverge
         # The ends that nodes are measured from: at steps up to 0, and at those after.
@@ -104,7 +114,7 @@ class _Piece:
         for ratio in (4, 0.25):
             while 1e-9 < scale < 1e9 and (higher := mass(scale * ratio)) > height:
                 scale, height = scale * ratio, higher
-        return "light" if mass(scale * 400) <= height * ball(self.tolerance) * 1e-12 else "heavy", direction * scale
+        return "light" if mass(scale * 400) <= height * self.tolerance * 1e-12 else "heavy", direction * scale
 
     def place(self, step: int) -> Number:
         return centre(self.ends[step > 0].place + _node(self.rule, step, self.bits)[0] * self.scale)
@@ -116,7 +126,7 @@ class _Piece:
 
     def first_pass(self, terms: dict[int, Ball]) -> int:
         """Runs outward both ways until the terms are negligible. Returns a sign if the integral diverges."""
-        half, signs, negligible = _FINEST // 2, set(), ball(self.tolerance / 100)
+        half, signs, negligible = _FINEST // 2, set(), self.tolerance / 100
         terms[0] = self.term(0)
         largest = abs(terms[0])
         for direction in (1, -1):
@@ -160,7 +170,7 @@ class _Piece:
             return sign * mp.inf, mp.inf
         low, high, spacing = min(terms), max(terms), _FINEST // 2
         sizes = {step: abs(term) for step, term in terms.items()}
-        previous, tolerance = sum(terms.values(), ZERO) * spacing, ball(self.tolerance)
+        previous, tolerance = sum(terms.values(), ZERO) * spacing, self.tolerance
         change = ONE
         for level in range(2, _LEVELS + 1):
             spacing //= 2
@@ -168,9 +178,8 @@ class _Piece:
                 terms[step] = term = self.term(step)
                 sizes[step] = abs(term)
             total, mass = sum(terms.values(), ZERO) * spacing, sum(sizes.values(), ZERO) * spacing
-            earlier, change = change, abs(total - previous) / mass if mass > ZERO else ZERO
-            # Each halving about doubles the digits, so the last change overstates the error: the more, once that is seen.
-            if level > 2 and (change <= tolerance**0.7 or (change <= tolerance**0.6 and change <= earlier**1.9)):
+            earlier, change = change, abs(total - previous) / mass if not mass.is_zero() else ZERO
+            if level > 2 and _is_settled(change, earlier, tolerance):
                 return centre(total * abs(self.scale) / _FINEST), centre(mass * abs(self.scale) / _FINEST)
             peak = max(sizes, key=sizes.__getitem__)
             if level > 2 and sizes[peak] * spacing > mass * 0.3 and self.rises_inside(terms, low, peak, high):
@@ -187,7 +196,7 @@ class _Piece:
 
 
 def _over(
-    cuts: Sequence[Number], function: BallFunction, tolerance: Number, may_diverge: bool, splits: int
+    cuts: Sequence[Number], function: BallFunction, tolerance: Ball, may_diverge: bool, splits: int
 ) -> tuple[Number, Number]:
     total = mass = NIL
     for a, b in zip(cuts, cuts[1:], strict=False):
@@ -214,7 +223,7 @@ def integrate(
     inside = sorted({kink for kink in kinks if lower < kink < upper}) or [NIL] * (
         mp.isinf(lower) and mp.isinf(upper) and lower < upper
     )
-    tolerance = mpf(10) ** -digits
     with precision(mp.prec):
+        tolerance = (arb(10) ** -digits).mid()
         total, mass = _over([lower, *inside, upper], function, tolerance, may_diverge, _SPLITS)
-    return NIL if abs(total) < mass * tolerance * 10 else total
+    return NIL if abs(total) < mass * centre(tolerance) * 10 else total

@@ -5,7 +5,7 @@ is not plain is left to them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cmp_to_key, lru_cache
+from functools import cache, cmp_to_key, lru_cache
 from typing import Any
 
 import sympy
@@ -51,6 +51,17 @@ def _bare(kind: Any, *arguments: Expr) -> Expr:
     found = sympy.Expr.__new__(kind, *arguments)
     found.is_commutative = True
     return found
+
+
+def _applied(function: Any, argument: Expr) -> Expr:
+    found = sympy.Expr.__new__(function, argument)
+    found.nargs = _argument_counts(function)
+    return found
+
+
+@cache
+def _argument_counts(function: Any) -> Expr:
+    return function.nargs
 
 
 def _assembled(kind: Any, number: Expr, parts: list[Expr]) -> Expr:
@@ -152,12 +163,13 @@ def difference(first: Expr, second: Expr) -> Expr:
 
 @_remembered
 def exp(exponent: Expr) -> Expr:
-    return sympy.exp(exponent, evaluate=not _has_no_logarithm(exponent))
+    return _applied(sympy.exp, exponent) if _has_no_logarithm(exponent) else sympy.exp(exponent)
 
 
 @_remembered
 def log(argument: Expr) -> Expr:
-    return sympy.log(argument, evaluate=isinstance(argument, sympy.exp) or not _varies(argument))
+    stays = _varies(argument) and not isinstance(argument, sympy.exp)
+    return _applied(sympy.log, argument) if stays else sympy.log(argument)
 
 
 @_remembered

@@ -27,7 +27,7 @@ _BRACKET_FUNCTIONS = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}
 
 
 def read(facts: Facts, node: Node) -> Term:
-    return Reader(facts, Survey(facts, [node]), {}).term(node)
+    return _usual_reading(facts, (node,), False)[1][0]
 
 
 def readings(facts: Facts, nodes: Sequence[Node], rounded: bool = False) -> Iterator[tuple[Term, ...]]:

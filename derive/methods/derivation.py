@@ -117,6 +117,8 @@ class Derivation:
             return formula
         if not isinstance(formula, str):
             return Writer(self.signs, self.focus)(inward(formula))
+        if "#" not in formula:
+            return parse(formula)
         holes = {name(f"#{k}"): self.formula(part) for k, part in enumerate(parts, 1) if f"#{k}" in formula}
         return _without_ones(substitute(parse(formula), holes), {id(tree) for tree in holes.values()})
 
