@@ -159,6 +159,22 @@ def test_a_proof_may_rest_on_what_it_does_not_say(line):
     assert accused(in_proof(line)) == []
 
 
+def test_a_chance_written_for_its_complement_is_found():
+    assert accused(in_proof(r"q &= e^{-a} e^{a (1-p)} e^{-a p} = e^{-a} e^{a p - a p}")) == [5]
+
+
+def test_a_mass_function_is_meant_at_integers():
+    text = r"Let $X \sim \mathrm{Exp}(1)$, $K = \lfloor X \rfloor$ and $k > 0$. Then $$ P(K = k) = \int_k^{k+1} e^{-x} dx $$"
+    assert accused(text) == []
+
+
+@pytest.mark.parametrize(
+    ("event", "chance"), [(r"\lfloor X \rfloor = 2", "e^{-2} - e^{-3}"), (r"\lceil X \rceil = 1", "1 - e^{-1}")]
+)
+def test_a_rounded_variable_takes_whole_values(event, chance):
+    assert last(rf"Let $X \sim \mathrm{{Exp}}(1)$. Then $$ P({event}) = {chance} $$").confirmed
+
+
 def test_an_inner_product_is_a_sum_of_squares():
     assert accused(in_proof(r"q &= \sum_{i=1}^n u_i = u^T u")) == [5]
 

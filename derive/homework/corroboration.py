@@ -101,7 +101,7 @@ def between_neighbours(cues: Cues, into: Finding, out_of: Finding) -> tuple[Find
     refutation = next((w for w in (second, first) if w.first.kind == "wrong" and not w.by_earlier), None)
     if refutation is None or not shapes.symbols(line) <= shapes.symbols(before) | shapes.symbols(after):
         return None
-    if shapes.moments(line) and not refutation.sides.random:
+    if may_be_meant(refutation) or (shapes.moments(line) and not refutation.sides.random):
         return None
     if not replace(first, claim=Relation(before, "=", after)).verdict.confirmed:
         return None

@@ -203,6 +203,14 @@ def _matrices(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[No
         yield power(node, name("T")), "a lost transpose"
 
 
+def _complements(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
+    complement = total(_ONE, negative(node))
+    if symbol_name(node) and complement in other.walk():
+        yield complement, "a chance written for its complement"
+    if node.kind == "add" and node.args[:1] == (_ONE,) and len(node.args) == 2 and node.args[1].kind == "neg":
+        yield node.args[1].args[0], "a chance written for its complement"
+
+
 def _brackets(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     inner = node.args[0] if node.is_("group", *BRACKETS) else node
     if inner is not node and inner.kind == "add" and inner.args[-1].kind == "product" and inner.args[-1].args[1:]:
@@ -241,7 +249,7 @@ def edits(tree: Node, other: Node) -> Iterator[Edit]:
     places: dict[Node, list[Path]] = {}
     for path, node, _ in changed:
         places.setdefault(node, []).append(path)
-    for rule in (_signs, _matrices, _factors, _counts, _powers, _brackets, _borrowed, _surplus):
+    for rule in (_signs, _matrices, _factors, _counts, _powers, _complements, _brackets, _borrowed, _surplus):
         for path, node, parent in changed:
             is_first_of_several = rule is _powers and len(places[node]) > 1 and places[node][0] == path
             for new, kind in rule(node, parent, other):

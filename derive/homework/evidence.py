@@ -16,7 +16,7 @@ from derive.judge.claims import Relation
 from derive.judge.verdicts import holds
 from derive.meaning.names import symbol_name, symbols_in
 from derive.meaning.statements import depends_on
-from derive.notation.tree import Node
+from derive.notation.tree import Node, negative, num
 
 _FEW_SYMBOLS = 5
 _OF_THE_PEN = re.compile("sign|factor of [2n]|exponent|wrong number|lost square|a power|by one|twice|inverse")
@@ -95,13 +95,24 @@ def may_be_meant(weighing: Weighing) -> bool:
 
 def hides_nothing(edit: Edit | None, weighing: Weighing) -> bool:
     """Whether there is an edit, and no usual reason for which the step might hold without it."""
-    if edit is None or edit.kind == "a lost term":
+    if edit is None or edit.kind == "a lost term" or _has_a_void(edit.applied(weighing.sides.right)):
+        return False
+    if shapes.symbols(edit.old) & weighing.scope.murky and "symbol" in edit.kind:
         return False
     # Variables that have one law may stand for each other, and an indicator is its own square.
     is_of_a_variable = "symbol" in edit.kind or (
         _is_of_a_power(edit) and shapes.symbols(edit.old) & weighing.sides.random
     )
     return not (weighing.sides.random and is_of_a_variable) and _keeps_matrices(edit, weighing)
+
+
+def _has_a_void(tree: Node) -> bool:
+    """A factor 0, or a − a: the edit has only struck out a term."""
+    return any(
+        (part.kind == "add" and part.args[1:] == (negative(part.args[0]),))
+        or (part.kind == "product" and num(0) in part.args)
+        for part in tree.walk()
+    )
 
 
 def _is_of_a_power(edit: Edit) -> bool:

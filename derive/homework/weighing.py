@@ -97,6 +97,9 @@ class Weighing(Hearing):
         for name in sorted(sides.mentioned & scope.having("bounded")):
             if _is_range_sensitive(sides.terms, self.claim):
                 yield f"a bound on {shown(name)} was not understood; a formula for it would settle the step"
+        counts = sorted(sides.free & set("jkmn") - self.facts.integers) if sides.random else []
+        if counts and judge(self.facts.with_integers(*counts), self.claim).kind != "wrong":
+            yield f"it fails only where {' or '.join(counts)} is no integer; say if it is one"
         unranged = sides.unranged
         if unranged and _is_range_sensitive(sides.terms, self.claim):
             for facts, conditions in ranges.plausible(self.facts, unranged, sides.free, self.lists):

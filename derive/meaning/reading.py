@@ -74,6 +74,16 @@ def _usual_reading(facts: Facts, nodes: tuple[Node, ...], rounded: bool) -> tupl
     return _reading(Reader(facts, Survey(facts, nodes, rounded), {}), nodes)
 
 
+def _rounds_to(rounded: Term, whole: Term) -> Term:
+    """⌊X⌋ = k as a range of X, whose ends quadrature can find."""
+    value = rounded.args[0]
+    if rounded.data == "floor":
+        ends = [compare(whole, "<=", value), compare(value, "<", whole + ONE)]
+    else:
+        ends = [compare(whole - ONE, "<", value), compare(value, "<=", whole)]
+    return combined("and", [*ends, compare(rounded.map(lambda _: whole), "=", whole)])
+
+
 class Reader:
     def __init__(self, facts: Facts, survey: Survey, choices: Mapping[object, int]) -> None:
         self.facts, self.survey, self.choices = facts, survey, choices
@@ -192,6 +202,9 @@ class Reader:
         if not set(node.signs) <= {"=", "!=", "<", "<=", ">", ">="}:
             raise Unread(f"`{plain(node)}` is not read as a comparison", node.start, node.end)
         sides = [self.term(side) for side in node.operands]
+        if node.signs == ("=",) and sides[0].op == "fn" and sides[0].data in ("floor", "ceil"):
+            if sides[0].free & self.facts.variables.keys() and not sides[1].free & self.facts.variables.keys():
+                return _rounds_to(*sides)
         return combined("and", [compare(a, sign, b) for a, sign, b in zip(sides, node.signs, sides[1:], strict=False)])
 
     def in_named_set(self, point: Node, region: Node) -> Term | None:
