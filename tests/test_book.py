@@ -9,17 +9,18 @@ import pytest
 from derive.proofs.figures import FIGURES
 
 import derive
-from derive.handouts.book import write_book
-from derive.marking.workers import Workers
+from derive.handouts.book import typesetters, write_book
 
 
-def test_chapters_are_bound_alone_and_together_by_spawned_workers(tmp_path):
+def test_chapters_are_bound_alone_and_together_after_a_pdf_was_set(tmp_path):
+    derive.moments("X ~ Poisson(2)").save(tmp_path / "first.pdf")
     texts = ["proof serial-mle-mse\nfigure convolution-region", "proof serial-moments"]
     sources = [tmp_path / f"0{number}-part.md" for number in (1, 2)]
     for path, calls in zip(sources, texts, strict=True):
         path.write_text(f"---\ntitle: Part\n---\n## Why\n\nA note.[^a]\n\n```derive\n{calls}\n```\n\n[^a]: Here.\n")
     progress, folder = [], tmp_path / "out"
-    with Workers(1, "spawn") as pool:
+    with typesetters() as pool:
+        assert pool.context.get_start_method() == "spawn"
         book = write_book(sources, folder, pool, lambda done, total: progress.append(done / total))
     assert {path.name for path in book.written} == {
         stem + suffix for stem in ("01-part", "02-part", "course") for suffix in (".tex", ".pdf", ".html")

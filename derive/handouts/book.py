@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -57,8 +58,13 @@ def course(folder: str | PathLike[str], progress: Callable[[int, int], None] = l
     sources: list[Path] = import_module("derive.proofs").CHAPTERS
     # Workers that are forked need not import these again.
     import_module("derive.proofs.figures"), import_module("matplotlib.figure")
-    with Workers(cores(), task_seconds=math.inf) as pool:
+    with typesetters() as pool:
         return write_book(sources, Path(folder), pool, progress)
+
+
+def typesetters() -> Workers:
+    """Once this process has set a PDF, Typst has threads for which a forked copy would wait for ever."""
+    return Workers(cores(), "spawn" if "typst" in sys.modules else None, task_seconds=math.inf)
 
 
 def _results(pool: Workers, tasks: Iterable[Callable[[], _Result]]) -> Iterator[tuple[int, _Result]]:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import sympy
 
+from derive.meaning import build
 from derive.meaning.contents import atoms, has
 
 Expr: TypeAlias = Any
@@ -58,7 +59,7 @@ class Phi(sympy.Function):
         return 1 - cls(-z) if z.is_number and z.is_negative else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
+        return build.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
 
     def _eval_evalf(self, precision: int) -> Expr:
         return ((1 + sympy.erf(self.args[0] / sympy.sqrt(2))) / 2)._eval_evalf(precision)
@@ -90,20 +91,15 @@ def replaced(expression: Expr, kind: type, change: Callable[..., Expr]) -> Expr:
     if not has(expression, kind):
         return expression
     arguments = [replaced(argument, kind, change) for argument in expression.args]
-    return change(*arguments) if isinstance(expression, kind) else rebuilt(expression, arguments)
+    return change(*arguments) if isinstance(expression, kind) else build.rebuilt(expression, arguments)
 
 
 def release(expression: Expr) -> Expr:
     return replaced(expression, Held, lambda value: value)
 
 
-def rebuilt(expression: Expr, arguments: list[Expr]) -> Expr:
-    """The expression on new arguments; itself if they are the old ones, since building is what costs."""
-    return expression if tuple(arguments) == expression.args else expression.func(*arguments)
-
-
 def inward(expression: Expr) -> Expr:
     """A caller's expression in the engine's own symbols."""
     expression = sympy.sympify(expression, strict=True)
     foreign = {found: symbol(found.name) for found in atoms(expression, sympy.Symbol) if found != symbol(found.name)}
-    return expression.xreplace(foreign) if foreign else expression
+    return build.put(expression, foreign) if foreign else expression
