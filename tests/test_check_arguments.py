@@ -228,3 +228,9 @@ def test_a_ratio_of_stated_values_is_checked():
 )
 def test_a_degenerate_world_confirms_nothing(text):
     assert not last(text).confirmed
+
+
+def test_a_kink_among_the_items_of_a_list_is_searched():
+    claim = r"$$ \sum_{i=1}^n |\log((6 - y_i)^2 + a)| = \log \prod_{i=1}^n ((6 - y_i)^2 + a) $$"
+    assert not last(f"Let $a > 0$. Then {claim}").confirmed
+    assert last(f"Let $a > 1$. Then {claim}").confirmed

@@ -6,6 +6,7 @@ suspect: the exact trial decides.
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from random import Random
@@ -15,7 +16,7 @@ from derive.judge.draws import STYLES
 from derive.judge.rough import Point, closure, is_elementary
 from derive.judge.testing import Test, has_kink
 from derive.judge.worlds import Key, Premises, World
-from derive.meaning.term import ZERO, Term, roots_in
+from derive.meaning.term import ZERO, Term, roots_in, sym
 
 _POOL, _DRAWS, _VALLEYS, _DESCENTS, _MOVES = 100, 500, 40, 6, 80
 _LARGEST_TERM, _RESCALINGS = 300, 24
@@ -145,6 +146,24 @@ def _rescaled(world: World, names: frozenset[str]) -> Iterator[World]:
         yield other
 
 
+def _as_symbols(term: Term) -> Term:
+    return sym(term.data) if term.op == "item" else term.map(_as_symbols)
+
+
+def _past_listed_kink(world: World, inner: Term, names: frozenset[str]) -> Iterator[World]:
+    """For |u(y_i)|: the world with every item of a list at one value, on either side of the kink."""
+    premises, flat = world.premises, _as_symbols(inner)
+    if not (is_elementary(flat) and flat.free <= names - premises.setting.facts.data.keys()):
+        return
+    for smaller, larger in ((flat, ZERO), (ZERO, flat)):
+        with suppress(OverflowError):
+            if point := _Search(smaller, larger, [], premises.integers).worst():
+                other = World(premises, _FAR_OUT, world.seed)
+                values = {name: Fraction(repr(value)) for name, value in point.items()}
+                other.values = {key: values.get(_owner(key), value) for key, value in world.values.items()}
+                yield other
+
+
 def _may_turn(terms: tuple[Term, ...]) -> bool:
     """The root of a square is a kink too."""
     return has_kink(terms) or any(base.has("pow", "mul") for term in terms for base, _ in roots_in(term))
@@ -161,7 +180,7 @@ def suspects(test: Test, premises: Premises) -> Iterator[World]:
         if test.ordered:
             return
     free = sides[0].free | sides[1].free
-    kinks = (part.args[0] for side in sides for part in side.walk() if part.op == "fn" and part.data == "abs")
+    kinks = [part.args[0] for side in sides for part in side.walk() if part.op == "fn" and part.data == "abs"]
     for inner in dict.fromkeys(kink for kink in kinks if kink.free <= free and is_elementary(kink)):
         for smaller, larger in ((inner, ZERO), (ZERO, inner)):
             yield from filter(World.settle, _searched(smaller, larger, premises))
@@ -169,3 +188,5 @@ def suspects(test: Test, premises: Premises) -> Iterator[World]:
         # Under a law with a density, each world costs a quadrature.
         if not premises.setting.densities:
             yield from filter(World.settle, _rescaled(first, free))
+            for inner in dict.fromkeys(kink for kink in kinks if kink.has("item")):
+                yield from filter(World.settle, _past_listed_kink(first, inner, free))
