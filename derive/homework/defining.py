@@ -47,10 +47,14 @@ def _by_entry(head: Node, body: Node) -> tuple[Node, Node]:
     return substitute(head, entries), substitute(body, entries)
 
 
+def _is_density(function: Node) -> bool:
+    return (symbol_name(function) or "").partition("_")[0] in ("f", "p", "pi")
+
+
 def is_one_value(scope: Scope, head: Node, body: Node) -> bool:
     """`R(θ_1, d_1) = 3` and `h(X) = log σ` give one value of a function, and not its formula. A density may be flat."""
     parts = call_parts(head)
-    if parts is None or (symbol_name(parts[0]) or "").partition("_")[0] in ("f", "p", "pi"):
+    if parts is None or _is_density(parts[0]):
         return False
     rests_on = depends_on(scope.facts, body)
     rests_on |= setting_of(scope.facts).parameters if rests_on & scope.facts.variables.keys() else set()
@@ -60,7 +64,7 @@ def is_one_value(scope: Scope, head: Node, body: Node) -> bool:
 def _on_support(working: Working, head: Node, body: Node) -> Node:
     """A density given on a range is zero elsewhere."""
     parts = call_parts(head)
-    if parts is None or (symbol_name(parts[0]) or "").partition("_")[0] not in ("f", "p", "pi") or body.kind == "cases":
+    if parts is None or not _is_density(parts[0]) or body.kind == "cases":
         return body
     point = parts[1][0]
     stated = [*working.trailing, *[laws.UNIT_INTERVAL] * ("unit interval" in working.cues.sentence.text)]

@@ -218,10 +218,10 @@ def _on_notation(sides: Sides) -> Iterator[str]:
             yield f"{shown(name)} may be the total of the {shown(name)}ᵢ; a formula for it would settle the step"
     for name in sorted(name for name in listed if f"bar({name})" in listed):
         yield f"it is not stated how the means of the {shown(name)} are related; formulas for them would settle the step"
-    reaches = {part.args[1:] for term in sides.terms for part in term.walk() if part.op == "sum"}
+    sums = [part for term in sides.terms for part in term.walk() if part.op == "sum"]
+    reaches = {part.args[1:] for part in sums}
     if len(reaches) > 1 and any(part.is_("big", "sum") and part.args[0].kind == "empty" for part in written):
         yield "a sum has no limits; its range would settle the step"
-    sums = [part for term in sides.terms for part in term.walk() if part.op == "sum"]
     for name in sorted({symbol_name(part.args[0]) or "" for part in written if part.is_("accent", "bar")} & listed):
         ends = {part.args[2] for part in sums if name in part.args[0].free}
         if len(ends) > 1 and all(end.op == "sym" for end in ends):

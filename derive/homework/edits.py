@@ -116,17 +116,8 @@ def _signs(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node,
 def _powers(node: Node, parent: Node | None, other: Node) -> Iterator[tuple[Node, str]]:
     variance = any(operator == "Var" for operator, _ in shapes.moments(other))
     is_base = parent is not None and parent.kind == "pow" and node is parent.args[0]
-    if (
-        (
-            node.kind in ("group", "num")
-            or node.kind == "frac"
-            and shapes.symbols(node)
-            or shapes.symbols(node)
-            and symbol_name(node)
-        )
-        and not is_base
-        and node != _ONE
-    ):
+    is_unit = node.kind in ("group", "num") or (shapes.symbols(node) and (node.kind == "frac" or symbol_name(node)))
+    if is_unit and not is_base and node != _ONE:
         yield power(node, _TWO), "Var(aX) taken as a·Var(X), where a comes out squared" if variance else "a lost square"
     if node.kind == "add" and parent is not None and parent.kind == "frac":
         yield power(node, _TWO), "a lost square"

@@ -30,7 +30,7 @@ def is_heavy(hearing: Hearing) -> bool:
 
 def without_expanding(hearing: Hearing) -> Verdict | None:
     """A confirmation in which names, and integrals and means that are only carried along, stay as they stand."""
-    for found in islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS):
+    for found in _shortcuts(hearing):
         if verdict := _unexpanded(hearing, found):
             return crediting(verdict, found)
     return None
@@ -59,8 +59,7 @@ def confirms(hearing: Hearing) -> bool:
 
 def sources_of(hearing: Hearing) -> list[Node]:
     """What the right side may have been copied from: the left, and that with earlier equations put in."""
-    choices = islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS)
-    return list(dict.fromkeys(found.left for found in choices))
+    return list(dict.fromkeys(found.left for found in _shortcuts(hearing)))
 
 
 def simplified(hearing: Hearing) -> Iterator[Hearing]:
@@ -71,8 +70,11 @@ def simplified(hearing: Hearing) -> Iterator[Hearing]:
 
 def balanced_rewriting(hearing: Hearing) -> Rewriting:
     """The first rewriting after which the right side holds no symbol that the left does not; else the step itself."""
-    choices = islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS)
-    return next(filter(_is_balanced, choices), Rewriting(hearing.sides.left, hearing.sides.right))
+    return next(filter(_is_balanced, _shortcuts(hearing)), Rewriting(hearing.sides.left, hearing.sides.right))
+
+
+def _shortcuts(hearing: Hearing) -> Iterator[Rewriting]:
+    return islice(_choices(hearing, _usable(hearing), as_written=True), _MOST_SHORTCUTS)
 
 
 def _is_balanced(found: Rewriting) -> bool:
