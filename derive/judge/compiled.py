@@ -17,7 +17,7 @@ from derive.judge import differences
 from derive.judge.arithmetic import Number, Undefined, Values, binomial_of_balls
 from derive.judge.balls import ONE, ZERO, Ball, BallFunction, ball, centre, on_numbers, precision
 from derive.meaning.setting import Setting
-from derive.meaning.term import Term, sym
+from derive.meaning.term import Term, factors_of, sym
 
 if TYPE_CHECKING:
     from derive.judge.evaluate import Evaluator
@@ -247,7 +247,3 @@ def _cases(branches: list[Closure], conditions: list[Closure]) -> Closure:
         raise Undefined
 
     return value
-
-
-def factors_of(term: Term) -> list[Term]:
-    return [factor for part in term.args for factor in factors_of(part)] if term.op == "mul" else [term]

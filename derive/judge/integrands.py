@@ -5,8 +5,8 @@ from collections import defaultdict
 from mpmath import mp, mpf
 
 from derive.judge.arithmetic import NIL, UNIT, Number, known
-from derive.judge.compiled import ELEMENTARY, factors_of
-from derive.meaning.term import Term, call, combined
+from derive.judge.compiled import ELEMENTARY
+from derive.meaning.term import Term, call, combined, factors_of
 
 # Numbers that were reached in two ways may differ in so many last bits.
 _LOOSE_BITS = 8

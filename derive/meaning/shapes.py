@@ -23,7 +23,7 @@ from dataclasses import dataclass
 
 from derive.errors import Unread
 from derive.meaning.dimensions import Mismatch, Shape, Size, Sizes, is_scalar, joined, scalar
-from derive.meaning.term import BINDERS, MINUS_ONE, ONE, ZERO, Term, combined, number, sym
+from derive.meaning.term import BINDERS, MINUS_ONE, ONE, ZERO, Term, combined, factors_of, number, sym
 
 ARRAY_OPS = frozenset(
     "transpose trace det diag vec rank norm kron block identity filled length entry column normal gauss".split()
@@ -410,7 +410,3 @@ class Shaper:
             return Term("vanishes", (Term("matadd", (sides[0](), MINUS_ONE * sides[1]())),))
 
         return scalar(), build
-
-
-def factors_of(term: Term) -> list[Term]:
-    return [factor for part in term.args for factor in factors_of(part)] if term.op == "mul" else [term]

@@ -9,8 +9,8 @@ from functools import lru_cache
 from derive.errors import Unread
 from derive.meaning.facts import MATRIX_QUALITIES, Facts
 from derive.meaning.names import name_tree
-from derive.meaning.shapes import ARRAY_OPS, Misfit, factors_of, key_of
-from derive.meaning.term import MINUS_ONE, ONE, Term
+from derive.meaning.shapes import ARRAY_OPS, Misfit, key_of
+from derive.meaning.term import MINUS_ONE, ONE, Term, factors_of
 from derive.notation.terminal import plain
 from derive.notation.tree import num
 from derive.notation.vocabulary import GREEK

@@ -191,3 +191,7 @@ def roots_in(term: Term) -> list[tuple[Term, Term]]:
 
 ZERO, ONE, TWO, MINUS_ONE, HALF = number(0), number(1), number(2), number(-1), number(Fraction(1, 2))
 INFINITY = Term("const", (), "infty")
+
+
+def factors_of(term: Term) -> list[Term]:
+    return [factor for part in term.args for factor in factors_of(part)] if term.op == "mul" else [term]
